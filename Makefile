@@ -1,0 +1,57 @@
+# `make` builds build/poise. Each target first installs the Debian packages that it lacks.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+VENV ?= .venv
+export JOBS
+
+BUILD_PACKAGES = g++ cmake ninja-build git
+BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev
+TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
+LINT_PACKAGES = clang-format clang-tidy
+
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMAKE_FLAGS)
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
+CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
+
+.PHONY: all test test-tools lint format sanitize clean
+
+all:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@$(CONFIGURE) -B $(BUILD)
+	@cmake --build $(BUILD) -j $(JOBS) --target poise
+
+test: test-tools
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+	$(CTEST) $(BUILD)
+	POISE=$(BUILD)/poise $(VENV)/bin/pytest -q
+
+# The C++ tests and the program's tests again, under AddressSanitizer and UBSan.
+sanitize: test-tools
+	$(CONFIGURE) -B $(BUILD)-sanitize -DPOISE_TESTS=ON -DPOISE_SANITIZE=address,undefined \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1'
+	cmake --build $(BUILD)-sanitize -j $(JOBS)
+	$(CTEST) $(BUILD)-sanitize
+	POISE=$(BUILD)-sanitize/poise $(VENV)/bin/pytest -q
+
+lint: test-tools
+	@scripts/install-packages $(LINT_PACKAGES)
+	clang-format --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	scripts/tidy $(BUILD)
+
+format: test-tools
+	@scripts/install-packages $(LINT_PACKAGES)
+	@clang-format -i $(CXX_FILES)
+	$(VENV)/bin/ruff format
+
+test-tools:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@cmp -s requirements-dev.txt $(VENV)/installed || { python3 -m venv $(VENV) && \
+	  $(VENV)/bin/pip install -q -r requirements-dev.txt && cp requirements-dev.txt $(VENV)/installed; }
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-*

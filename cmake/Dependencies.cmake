@@ -1,0 +1,31 @@
+include(FetchContent)
+
+# Takes the system's package where there is one, and else fetches the pinned tag.
+macro(poise_dependency package repository tag)
+  find_package(${package} CONFIG QUIET)
+  if(NOT ${package}_FOUND)
+    FetchContent_Declare(${package}
+      GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON)
+    FetchContent_MakeAvailable(${package})
+  endif()
+endmacro()
+
+set(HWY_ENABLE_CONTRIB OFF CACHE BOOL "")
+set(HWY_ENABLE_EXAMPLES OFF CACHE BOOL "")
+set(HWY_ENABLE_TESTS OFF CACHE BOOL "")
+
+find_package(Threads REQUIRED)
+poise_dependency(fmt fmtlib/fmt 9.1.0)
+poise_dependency(CLI11 CLIUtils/CLI11 v2.1.2)
+poise_dependency(nlohmann_json nlohmann/json v3.11.2)
+poise_dependency(tomlplusplus marzer/tomlplusplus v3.3.0)
+poise_dependency(hwy google/highway 1.0.3)
+if(NOT TARGET hwy::hwy)
+  add_library(hwy::hwy ALIAS hwy)
+endif()
+
+if(POISE_TESTS)
+  poise_dependency(GTest google/googletest release-1.12.1)
+  find_package(rapidcheck CONFIG REQUIRED)
+  include(GoogleTest)
+endif()

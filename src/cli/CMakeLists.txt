@@ -1,0 +1,11 @@
+add_executable(poise
+  main.cpp
+)
+target_link_libraries(poise PRIVATE
+  CLI11::CLI11
+  poise_support
+)
+# Nothing here is hot, and CLI11 is slow to optimise.
+target_compile_options(poise PRIVATE -O1)
+set_target_properties(poise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS poise COMPONENT program)

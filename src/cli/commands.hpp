@@ -1,0 +1,8 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+/// Each function adds one command, with a callback that runs it. A command reports a failure by
+/// throwing: InputError exits with 2, CLI::RuntimeError silently with its own status, others
+/// with 1.
+namespace poise::cli {}  // namespace poise::cli

@@ -1,0 +1,1 @@
+poise_test(core SOURCES arena_test.cpp math_test.cpp random_test.cpp)
