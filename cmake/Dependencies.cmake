@@ -24,6 +24,14 @@ if(NOT TARGET hwy::hwy)
   add_library(hwy::hwy ALIAS hwy)
 endif()
 
+poise_dependency(FastFloat fastfloat/fast_float v3.9.0)
+# libcsv has no CMake package.
+find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
+add_library(libcsv INTERFACE IMPORTED)
+target_include_directories(libcsv INTERFACE ${LIBCSV_INCLUDE_DIR})
+target_link_libraries(libcsv INTERFACE ${LIBCSV_LIBRARY})
+
 if(POISE_TESTS)
   poise_dependency(GTest google/googletest release-1.12.1)
   find_package(rapidcheck CONFIG REQUIRED)
