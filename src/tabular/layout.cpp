@@ -196,7 +196,7 @@ bool is_filler(std::string_view line) {
   if (!line.empty() && is_digit(line.front())) return false;
   line = trimmed(line);
   return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("//") ||
-         line.find_first_not_of(",;|\t \"-=+:\x1a") == line.npos;
+         line.find_first_not_of(",;|\t \"-=+:`\x1a") == line.npos;
 }
 
 Layout detect_layout(std::span<const std::string_view> lines) {

@@ -13,6 +13,8 @@
 namespace poise::tabular {
 namespace {
 
+char decimal_letter(DecimalMark mark) { return mark == DecimalMark::kComma ? ',' : '.'; }
+
 /// Whether `digits` reads like 12,345,678 with `mark` for the commas.
 bool in_thousands(std::string_view digits, char mark) {
   const std::size_t first = digits.find(mark);
@@ -47,15 +49,17 @@ std::string consume_digits(std::string_view& text) {
 
 }  // namespace
 
-std::optional<double> consume_number(std::string_view& text) {
+std::optional<double> consume_number(std::string_view& text, DecimalMark mark) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_letter(mark));
   double value = 0;
-  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] =
+      fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
   if (error != std::errc() || !std::isfinite(value)) return std::nullopt;
   text.remove_prefix(end - text.data());
   return value;
 }
 
-std::optional<std::int64_t> scaled_integer(std::string_view text, int exponent) {
+std::optional<std::int64_t> scaled_integer(std::string_view text, int exponent, DecimalMark mark) {
   constexpr std::uint64_t kRoomForDigit = (UINT64_MAX - 9) / 10;
   const bool negative = consume(text, "-");
   std::uint64_t value = 0;
@@ -69,7 +73,7 @@ std::optional<std::int64_t> scaled_integer(std::string_view text, int exponent) 
       const bool fits = value <= kRoomForDigit;
       if (fits) value = value * 10 + (*at - '0');
       exponent += (fits ? 0 : 1) - (fraction ? 1 : 0);
-    } else if (*at == '.' && !fraction) {
+    } else if (*at == decimal_letter(mark) && !fraction) {
       fraction = true;
     } else {
       break;

@@ -12,17 +12,18 @@ namespace poise::tabular {
 enum class DecimalMark : std::uint8_t { kUnknown, kPoint, kComma };
 
 /// Reads the finite number, in C's spelling, with which `text` begins, and removes it from `text`.
-std::optional<double> consume_number(std::string_view& text);
+std::optional<double> consume_number(std::string_view& text, DecimalMark mark = {});
 
 /// All of `text` as a finite number in C's spelling.
-inline std::optional<double> plain_number(std::string_view text) {
-  const std::optional<double> value = consume_number(text);
+inline std::optional<double> plain_number(std::string_view text, DecimalMark mark = {}) {
+  const std::optional<double> value = consume_number(text, mark);
   return text.empty() ? value : std::nullopt;
 }
 
 /// `text` x 10^`exponent` rounded to an integer, exactly. Empty if it is no number in C's spelling
 /// or does not fit.
-std::optional<std::int64_t> scaled_integer(std::string_view text, int exponent);
+std::optional<std::int64_t> scaled_integer(std::string_view text, int exponent,
+                                           DecimalMark mark = {});
 
 /// A cell such as "1.234,5 mW", taken apart.
 struct Quantity {

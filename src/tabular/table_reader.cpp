@@ -92,8 +92,9 @@ void TableReader::read_rest_of_quote(std::string_view line) {
 }
 
 std::optional<double> TableReader::number(std::size_t column) const {
-  if (decimal_mark() != DecimalMark::kComma) {
-    if (const auto value = plain_number(cell(column))) return value;
+  std::string_view rest = cell(column);
+  if (const auto value = consume_number(rest, decimal_mark())) {
+    if (rest.empty() || lower_case(trimmed(rest)) == unit(column)) return value;
   }
   const auto text = number_text(column);
   return text ? plain_number(*text) : std::nullopt;

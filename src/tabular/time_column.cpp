@@ -26,12 +26,16 @@ bool is_unix_time(double value, TimeUnit unit) {
 /// Leaves room to subtract any two.
 constexpr std::int64_t kMaxNs = INT64_MAX / 2;
 
+}  // namespace
+
 TimeBase base_of(const Stamp& stamp) {
   if (!stamp.has_date) return TimeBase::kTimeOfDay;
   return stamp.has_zone ? TimeBase::kUtc : TimeBase::kLocal;
 }
 
-}  // namespace
+std::int64_t on_nearest_day(std::int64_t clock_ns, std::int64_t previous_ns) {
+  return clock_ns + kDayNs * std::llround(static_cast<double>(previous_ns - clock_ns) / kDayNs);
+}
 
 TimeColumn::TimeColumn(const TableReader& table, std::size_t column, const TimeOptions& options)
     : column_(column) {
@@ -93,9 +97,7 @@ void TimeColumn::judge_date_order(const TableReader& table, std::string_view fir
 
 std::optional<std::int64_t> TimeColumn::read(const TableReader& table) {
   if (stamps_) return read_stamp(table);
-  std::optional<std::int64_t> ticks;
-  if (table.decimal_mark() != DecimalMark::kComma)
-    ticks = scaled_integer(table.cell(column_), exponent_);
+  auto ticks = scaled_integer(table.cell(column_), exponent_, table.decimal_mark());
   if (!ticks) {
     const auto text = table.number_text(column_);
     if (!text) return std::nullopt;
@@ -120,8 +122,7 @@ std::optional<std::int64_t> TimeColumn::read_stamp(const TableReader& table) {
     table.fail("'{}' in {} is not written like the first time", shown(text), table.label(column_));
   }
   if (base_ == TimeBase::kTimeOfDay) {
-    // The day that puts it nearest to the row before, so a small step back is not a midnight.
-    if (previous_) *ns += kDayNs * std::llround(static_cast<double>(*previous_ - *ns) / kDayNs);
+    if (previous_) ns = on_nearest_day(*ns, *previous_);
     previous_ = ns;
   }
   return ns;

@@ -18,6 +18,12 @@ enum class TimeBase : std::uint8_t {
   kTimeOfDay,  ///< The midnight before the first row, on the writer's wall clock.
 };
 
+TimeBase base_of(const Stamp& stamp);
+
+/// A time of day on the day that puts it nearest to the time before, so that midnight is crossed
+/// but a small step back is no new day.
+std::int64_t on_nearest_day(std::int64_t clock_ns, std::int64_t previous_ns);
+
 /// What the user says where the file does not. Messages name these --time-unit and --date-order.
 struct TimeOptions {
   std::string unit;        ///< ns, us, ms, s, min or h. Overrides the header.
