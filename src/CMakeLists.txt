@@ -1,3 +1,4 @@
 add_subdirectory(support)
 add_subdirectory(tabular)
+add_subdirectory(measure)
 add_subdirectory(cli)

@@ -50,3 +50,24 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the reference data in ../shared, which is not ours to ship")
     return folder
+
+
+@pytest.fixture
+def no_sensors(tmp_path_factory, monkeypatch):
+    """The program sees an empty /sys, in the folder that this gives."""
+    root = tmp_path_factory.mktemp("root")
+    monkeypatch.setenv("POISE_SYSTEM_ROOT", str(root))
+    return root
+
+
+@pytest.fixture
+def jetson(no_sensors):
+    """The program sees an Orin Nano that draws 5 W at 45 degrees."""
+    rails = {"name": "ina3221", "in1_label": "VDD_IN", "in1_input": 5000, "curr1_input": 1000}
+    rails |= {"in2_label": "VDD_SOC", "in2_input": 5000, "curr2_input": 200}
+    zone = {"type": "cpu-thermal", "temp": 45000}
+    for device, files in {"hwmon/hwmon1": rails, "thermal/thermal_zone0": zone}.items():
+        folder = no_sensors / "sys/class" / device
+        folder.mkdir(parents=True)
+        for name, value in files.items():
+            (folder / name).write_text(f"{value}\n")

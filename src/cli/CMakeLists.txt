@@ -1,8 +1,10 @@
 add_executable(poise
   main.cpp
+  measure.cpp
 )
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
+  poise_measure
   poise_support
 )
 # Nothing here is hot, and CLI11 is slow to optimise.

@@ -5,4 +5,8 @@
 /// Each function adds one command, with a callback that runs it. A command reports a failure by
 /// throwing: InputError exits with 2, CLI::RuntimeError silently with its own status, others
 /// with 1.
-namespace poise::cli {}  // namespace poise::cli
+namespace poise::cli {
+
+void add_measure(CLI::App& app);
+
+}  // namespace poise::cli

@@ -1,0 +1,31 @@
+poise_library(measure
+  SOURCES
+    attach.cpp
+    channel.cpp
+    command.cpp
+    ledger.cpp
+    log.cpp
+    logs/known_tables.cpp
+    logs/meter_table.cpp
+    logs/pmic_log.cpp
+    logs/table_log.cpp
+    logs/tegrastats.cpp
+    meter.cpp
+    poller.cpp
+    repeat.cpp
+    sensor.cpp
+    sensors/battery.cpp
+    sensors/hwmon.cpp
+    sensors/jetson.cpp
+    sensors/nvml.cpp
+    sensors/pmic.cpp
+    sensors/process.cpp
+    sensors/rapl.cpp
+    sensors/sysfs.cpp
+    sensors/system_load.cpp
+    series.cpp
+    summary_json.cpp
+    summary_text.cpp
+    survey.cpp
+    telemetry.cpp
+  LINKS poise_support poise_tabular Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,63 @@
+#include "measure/attach.hpp"
+
+#include <algorithm>
+
+#include "measure/summary.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace poise::measure {
+namespace {
+
+template <class T>
+std::optional<T> known(const Json& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.get<T>());
+}
+
+Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const Json& own) {
+  const auto runs = std::max<std::uint64_t>(own.at("runs").get<std::uint64_t>(), 1);
+  const auto count = [&](const char* key) {
+    return known<std::uint64_t>(own.at("work").at(key)).value_or(0);
+  };
+  const Work work{count("episodes"), count("steps"), count("decisions"),
+                  own.at("work").at("solved").get<bool>()};
+  options.run = {own.at("started_unix_s").get<double>(),
+                 own.at("seconds").get<double>() * static_cast<double>(runs),
+                 own.at("utc_offset_s").get<int>()};
+
+  Cost cost = read_log(log, options);
+  cost.runs = runs;
+  cost.work = work;
+  Json json = cost_json(cost);
+  const auto keep = [&](std::initializer_list<const char*> keys) {
+    for (const char* key : keys) json[key] = own.at(key);
+  };
+  keep({"seconds", "cpu_seconds", "peak_memory_bytes", "time_spread_s", "utc_offset_s"});
+  if (json["temperature_sensor"].is_null())
+    keep({"mean_temperature_c", "peak_temperature_c", "temperature_sensor"});
+  json["own"] = own;
+  return json;
+}
+
+}  // namespace
+
+Json attach_log(const std::filesystem::path& log, LogOptions options,
+                const std::filesystem::path& run) {
+  constexpr std::size_t kMaxSummaryBytes = 64 << 20;
+  const bool folder = std::filesystem::is_directory(run);
+  const std::filesystem::path path = folder ? run / "summary.json" : run;
+  if (folder && options.telemetry.empty()) options.telemetry = run / "telemetry-log.csv";
+  try {
+    Json summary = Json::parse(read_file(path, kMaxSummaryBytes));
+    Json& cost = summary.contains("cost") ? summary["cost"] : summary;
+    if (cost.at("version") > kCostVersion)
+      throw InputError("{} was written by a later release of Poise", path.string());
+    cost = cost_from_log(log, options, cost.value("own", cost));
+    write_file(path, json_text(summary));
+    return cost;
+  } catch (const Json::exception&) {
+    throw InputError("{} does not hold the cost of a measured run", path.string());
+  }
+}
+
+}  // namespace poise::measure

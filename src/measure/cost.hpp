@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/channel.hpp"
+
+namespace poise::measure {
+
+/// What one run got done. Zero is unknown.
+struct Work {
+  std::uint64_t episodes = 0;
+  std::uint64_t steps = 0;
+  std::uint64_t decisions = 0;  ///< Actions chosen, those of validation included.
+  bool solved = false;          ///< It began untrained and ended on solving its task.
+};
+
+struct ChannelSummary {
+  Channel channel;
+  double mean = 0;
+  double peak = 0;
+  std::optional<double> energy_j;
+  bool counted = false;  ///< In the total.
+};
+
+/// How one run's figure varies between batches of runs.
+struct Spread {
+  double deviation = 0;
+  double margin = 0;  ///< Half the 95% confidence interval of the mean.
+};
+
+/// What was measured over all `runs` together. cost_json() gives the figures for one run.
+struct Cost {
+  std::uint64_t runs = 1;
+  std::optional<double> seconds;
+  std::optional<double> cpu_seconds;
+  std::optional<std::uint64_t> peak_memory_bytes;
+
+  std::optional<double> energy_j;
+  std::optional<double> mean_power_w;
+  std::optional<double> peak_power_w;
+  std::optional<double> idle_power_w;
+  std::string scope;               ///< What those cover; empty without a power channel.
+  std::optional<double> period_s;  ///< Between the changes that the slowest counted rail can show.
+  bool sound = false;              ///< The energy spans enough periods, and repeats agree.
+  bool partial = false;            ///< A counted rail was missing for some or all of the time.
+  std::optional<Spread> energy_spread_j;
+  std::optional<Spread> time_spread_s;
+
+  std::optional<double> started_unix_s;
+  std::optional<int> utc_offset_s;
+  std::string source = "sensors";  ///< Or the log's format.
+  std::uint64_t samples = 0;
+  std::vector<ChannelSummary> channels;  ///< Those that gave a reading.
+  std::vector<std::string> notes;        ///< Why a figure is missing or to be doubted.
+  Work work;
+};
+
+}  // namespace poise::measure
