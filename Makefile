@@ -5,7 +5,7 @@ VENV ?= .venv
 export JOBS
 
 BUILD_PACKAGES = g++ cmake ninja-build git
-BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev
+BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
 LINT_PACKAGES = clang-format clang-tidy

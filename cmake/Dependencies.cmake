@@ -15,6 +15,7 @@ set(HWY_ENABLE_EXAMPLES OFF CACHE BOOL "")
 set(HWY_ENABLE_TESTS OFF CACHE BOOL "")
 
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 poise_dependency(fmt fmtlib/fmt 9.1.0)
 poise_dependency(CLI11 CLIUtils/CLI11 v2.1.2)
 poise_dependency(nlohmann_json nlohmann/json v3.11.2)

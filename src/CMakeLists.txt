@@ -1,4 +1,7 @@
 add_subdirectory(support)
+add_subdirectory(kernels)
+add_subdirectory(train)
+add_subdirectory(experiment)
 add_subdirectory(tabular)
 add_subdirectory(measure)
 add_subdirectory(cli)

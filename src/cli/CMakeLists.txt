@@ -1,11 +1,21 @@
 add_executable(poise
   main.cpp
   measure.cpp
+  bench.cpp
+  config_flags.cpp
+  eval.cpp
+  info.cpp
+  interrupt.cpp
+  progress_bar.cpp
+  study.cpp
+  sweep.cpp
+  train.cpp
 )
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
   poise_measure
   poise_support
+  poise_experiment
 )
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(poise PRIVATE -O1)

@@ -8,5 +8,11 @@
 namespace poise::cli {
 
 void add_measure(CLI::App& app);
+void add_train_command(CLI::App& app);
+void add_eval_command(CLI::App& app);
+void add_sweep_command(CLI::App& app);
+void add_study_command(CLI::App& app);
+void add_bench_command(CLI::App& app);
+void add_info_command(CLI::App& app);
 
 }  // namespace poise::cli

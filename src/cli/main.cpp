@@ -17,6 +17,12 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "poise " POISE_VERSION);
   app.require_subcommand(1);
   poise::cli::add_measure(app);
+  poise::cli::add_train_command(app);
+  poise::cli::add_eval_command(app);
+  poise::cli::add_sweep_command(app);
+  poise::cli::add_study_command(app);
+  poise::cli::add_bench_command(app);
+  poise::cli::add_info_command(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::RuntimeError& status) {

@@ -51,7 +51,8 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
-      draft_(path_.parent_path() / fmt::format(".{}.{}.tmp", path_.filename().string(), getpid())),
+      draft_(path_.parent_path() /
+             fmt::format(".{}.{}.poise-draft", path_.filename().string(), getpid())),
       file_(std::fopen(draft_.c_str(), "wbe")) {
   if (!file_) throw_file_error("write", path_);
 }
@@ -74,6 +75,10 @@ void AtomicFile::commit() {
     throw_file_error("write", path_);
   }
   file_.reset();
+}
+
+bool AtomicFile::is_draft(const std::filesystem::path& path) {
+  return path.extension() == ".poise-draft";
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -32,6 +32,8 @@ class AtomicFile {
   void write(std::string_view bytes);
   void commit();
 
+  static bool is_draft(const std::filesystem::path& path);
+
  private:
   std::filesystem::path path_;
   std::filesystem::path draft_;

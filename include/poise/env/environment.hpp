@@ -1,0 +1,20 @@
+#pragma once
+
+/// An environment is a set of constant parameters, apart from the `State` of any one episode:
+///
+///     reset(state, random, observation)                    starts an episode
+///     step(state, action, random, observation) -> Outcome  advances it by one period
+///
+/// with `actions()`, `reward_range()`, `observation_ranges()`, `period_s()`, `time_limit()`,
+/// `action_value(action)` and the constants `kObservations` (their names), `kAction` and `kGoal`.
+namespace poise {
+
+struct Outcome {
+  float reward;
+  bool terminated;
+};
+
+/// What makes an episode a success.
+enum class Goal { kLastToTheLimit, kFinish };
+
+}  // namespace poise

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "poise/learn/network.hpp"
+#include "poise/learn/optimizer.hpp"
+
+namespace poise {
+
+/// Turns errors at a network's outputs into one step of its parameters.
+class Backpropagation {
+ public:
+  Backpropagation(Arena& arena, const Network& network, int rows)
+      : errors_(network.take_levels(arena, rows, 1)), one_(arena.take<float>(1)) {
+    // Errors flow back along a layer's inputs, so inner layers keep a transposed copy.
+    for (int layer = 1; layer < network.depth(); ++layer) {
+      const int outputs = network.width(layer + 1);
+      const int stride = Matrix::stride_for(network.width(layer));
+      transposed_[layer] = {arena.take<float>(static_cast<std::uint64_t>(padded(outputs)) * stride),
+                            outputs, network.width(layer), stride};
+    }
+  }
+
+  /// Call this before the first step, and whenever something else has changed the parameters.
+  constexpr void reset(const Network& network, float* parameters) {
+    *one_ = 1;
+    Network::clear(errors_);
+    for (int layer = 1; layer < network.depth(); ++layer) {
+      const Matrix weights = network.weights(parameters, layer);
+      const Matrix& transposed = transposed_[layer];
+      std::fill(transposed[0], transposed[padded(transposed.rows)], 0.0F);
+      for (int in = 0; in < weights.rows; ++in) {
+        for (int out = 0; out < weights.columns; ++out) transposed[out][in] = weights[in][out];
+      }
+    }
+  }
+
+  /// Where the caller puts the loss's derivative by each output.
+  [[nodiscard]] constexpr const Matrix& output_errors(const Network& network) const {
+    return errors_[network.depth() + 1];
+  }
+
+  /// `levels` holds the forward pass that the output errors came from.
+  template <class Worker>
+  constexpr void descend(Worker& worker, const Network& network, float* parameters,
+                         const Levels& levels, const OptimizerStep& step) const {
+    const int head = network.depth();
+    const int rows = errors_[head + 1].rows;
+    for (int layer = head; layer > 0; --layer) {
+      worker.propagate(errors_[layer + 1],
+                       layer == head ? network.weights(parameters, head) : transposed_[layer],
+                       levels[layer].first(rows), network.activation(), errors_[layer]);
+    }
+    worker.sync();
+
+    // A bias is a weight on an input that is always one.
+    const Matrix ones{one_, rows, 1, 0};
+    for (int layer = 0; layer <= head; ++layer) {
+      const Matrix inputs = levels[layer].first(rows);
+      const Matrix& errors = errors_[layer + 1];
+      worker.descend(layer == head ? errors : inputs, layer == head ? inputs : errors, step,
+                     network.weights(parameters, layer), transposed_[layer]);
+      worker.descend(ones, errors, step, network.bias(parameters, layer), Matrix{});
+    }
+    worker.sync();
+  }
+
+ private:
+  Levels errors_;
+  float* one_;
+  std::array<Matrix, kMaxHiddenLayers + 1> transposed_{};
+};
+
+}  // namespace poise

@@ -1,0 +1,279 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "poise/core/streams.hpp"
+#include "poise/learn/backpropagation.hpp"
+#include "poise/learn/exploration.hpp"
+#include "poise/learn/portable_backend.hpp"
+#include "poise/learn/q_network.hpp"
+#include "poise/learn/replay.hpp"
+
+namespace poise {
+
+enum class Loss { kMse, kHuber };
+enum class TargetUnit { kUpdates, kEpisodes };
+
+struct DqnSettings {
+  ValueSettings value;
+  ExplorationSettings explore;
+  NetworkShape shape;
+  OptimizerSettings optimizer;
+  Loss loss = Loss::kMse;
+  int batch = 32;
+  int replay = 10'000;
+  /// Steps before the first update.
+  int start_after = 32;
+  int train_every = 1;
+  /// Updates on each sampled batch, all towards the same targets.
+  int fits = 1;
+  /// How long the target network stays frozen. With 0 there is none.
+  int target_period = 50;
+  TargetUnit target_unit = TargetUnit::kUpdates;
+  /// The online network picks the next action and the target network values it.
+  bool double_q = false;
+  int n_step = 1;
+};
+
+/// Deep Q-learning. PortableBackend describes what a back end must offer.
+template <class Backend = PortableBackend>
+class Dqn {
+ public:
+  Dqn(Arena& arena, const Task& task, const DqnSettings& settings, Backend backend = {})
+      : settings_(settings),
+        actions_(task.actions),
+        backend_(backend),
+        scale_(settings.value, task.reward),
+        exploration_(settings.explore, task.actions),
+        optimizer_(settings.optimizer),
+        online_(arena, task, settings.shape, settings.batch, optimizer_.adaptive() ? 2 : 0),
+        target_(has_target() ? arena.take<float>(network().size()) : online_.parameters()),
+        backpropagation_(arena, network(), settings.batch),
+        replay_(arena, task.inputs(), settings.replay, settings.n_step),
+        next_values_(arena.take<float>(static_cast<std::uint64_t>(settings.replay) * actions_)),
+        valued_in_(arena.take<std::uint32_t>(settings.replay)),
+        samples_(arena.take<Sample>(settings.batch)),
+        unvalued_(arena.take<int>(settings.batch)) {}
+
+  constexpr void reset(std::uint64_t seed) {
+    online_.reset(random_for(seed, Stream::kWeights));
+    exploration_.reset(random_for(seed, Stream::kExploration));
+    random_ = random_for(seed, Stream::kReplay);
+    optimizer_.reset();
+    replay_.reset();
+    updates_ = 0;
+    loss_ = 0;
+    policy_replaced();
+  }
+
+  /// The action to try, which is sometimes a random one.
+  constexpr int act(const float* observation) {
+    const int random = exploration_.choose();
+    return random == Exploration::kGreedy ? best_action(observation) : random;
+  }
+
+  constexpr void learn(const Transition& transition) {
+    replay_.add(transition, scale_, [&](int slot) { valued_in_[slot] = kNever; });
+    exploration_.advance(transition.ends_episode());
+
+    const std::int64_t steps = exploration_.steps();
+    if (steps >= settings_.start_after && steps % settings_.train_every == 0) update();
+
+    const bool by_updates = settings_.target_unit == TargetUnit::kUpdates;
+    const std::int64_t now = by_updates ? updates_ : exploration_.episodes();
+    if (now - frozen_at_ >= settings_.target_period) {
+      frozen_at_ = now;
+      freeze_target();
+    }
+  }
+
+  /// The best known action, with no exploration.
+  constexpr int best_action(const float* observation) {
+    int action = 0;
+    backend_.run_small([&](auto& worker) { online_.act(worker, observation, 1, &action); });
+    return action;
+  }
+
+  constexpr QNetwork& policy() { return online_; }
+
+  /// Call this after writing other weights into policy(), to go on learning from them.
+  constexpr void policy_replaced() {
+    frozen_at_ = settings_.target_unit == TargetUnit::kUpdates ? updates_ : exploration_.episodes();
+    freeze_target();
+    restored();
+  }
+
+  [[nodiscard]] constexpr const Exploration& exploration() const { return exploration_; }
+  [[nodiscard]] constexpr std::int64_t updates() const { return updates_; }
+  /// The transitions that the target network has valued since a reset or load, for profiling.
+  [[nodiscard]] constexpr std::int64_t valuations() const { return valuations_; }
+  /// The mean loss of the latest update.
+  [[nodiscard]] constexpr float loss() const { return loss_; }
+
+  template <class Visit>
+  constexpr void visit_state(Visit& visit) {
+    online_.visit_state(visit);
+    if (has_target()) network().visit(visit, "target", target_);
+    if (optimizer_.adaptive()) {
+      network().visit(visit, "gradient_mean", online_.parameters() + network().size());
+      network().visit(visit, "gradient_square", online_.parameters() + 2 * network().size());
+    }
+    optimizer_.visit_state(visit);
+    exploration_.visit_state(visit);
+    replay_.visit_state(visit);
+    visit({"dqn", "random"}, scalar_of(random_.counter));
+    visit({"dqn", "updates"}, scalar_of(updates_));
+    visit({"dqn", "frozen_at"}, scalar_of(frozen_at_));
+    visit({"dqn", "loss"}, scalar_of(loss_));
+  }
+
+  constexpr void restored() {
+    backpropagation_.reset(network(), online_.parameters());
+    forget_values();
+    valuations_ = 0;
+  }
+
+ private:
+  static constexpr std::uint32_t kNever = 0;
+
+  struct Sample {
+    int slot;
+    float target;
+    float loss;
+  };
+
+  [[nodiscard]] constexpr bool has_target() const { return settings_.target_period > 0; }
+  [[nodiscard]] constexpr const Network& network() const { return online_.network(); }
+
+  constexpr float* next_values(int slot) const {
+    return next_values_ + static_cast<std::size_t>(slot) * actions_;
+  }
+
+  constexpr void freeze_target() {
+    if (has_target()) std::copy_n(online_.parameters(), network().size(), target_);
+    if (++generation_ == kNever) forget_values();
+  }
+
+  constexpr void forget_values() {
+    std::fill_n(valued_in_, replay_.size(), kNever);
+    generation_ = kNever + 1;
+  }
+
+  constexpr void update() {
+    const int unvalued = draw_batch();
+    for (int fit = 0; fit < settings_.fits; ++fit) {
+      const OptimizerStep step =
+          optimizer_.next_step(static_cast<std::ptrdiff_t>(network().size()));
+      backend_.run([&](auto& worker) {
+        if (fit == 0) {
+          value_next_observations(worker, unvalued);
+          set_targets(worker);
+        }
+        fit_targets(worker, step);
+      });
+    }
+    updates_ += settings_.fits;
+    valuations_ += unvalued;
+    float total = 0;
+    for (int row = 0; row < settings_.batch; ++row) total += samples_[row].loss;
+    loss_ = total / static_cast<float>(settings_.batch);
+  }
+
+  /// A frozen target network need value a transition only once. So this also lists the drawn slots
+  /// that it has not valued yet, and returns their number.
+  constexpr int draw_batch() {
+    int unvalued = 0;
+    const int size = replay_.size();
+    for (int row = 0; row < settings_.batch; ++row) {
+      const auto slot = static_cast<int>(random_.below(size));
+      samples_[row].slot = slot;
+      unvalued_[unvalued] = slot;
+      unvalued += valued_in_[slot] != generation_ ? 1 : 0;
+      valued_in_[slot] = generation_;
+    }
+    return unvalued;
+  }
+
+  template <class Worker>
+  constexpr void value_next_observations(Worker& worker, int count) {
+    worker.for_each(count, [&](int row) {
+      online_.scale(replay_[unvalued_[row]].next_observation(), online_.levels()[0][row]);
+    });
+    network().forward(worker, target_, online_.levels(), count);
+    worker.for_each(count, [&](int row) {
+      float* values = next_values(unvalued_[row]);
+      for (int action = 0; action < actions_; ++action) {
+        values[action] = online_.values()[row][action];
+      }
+    });
+    worker.sync();
+  }
+
+  template <class Worker>
+  constexpr void set_targets(Worker& worker) {
+    const Levels& levels = online_.levels();
+    if (settings_.double_q) {
+      worker.for_each(settings_.batch, [&](int row) {
+        online_.scale(replay_[samples_[row].slot].next_observation(), levels[0][row]);
+      });
+      network().forward(worker, online_.parameters(), levels, settings_.batch);
+    }
+    worker.for_each(settings_.batch, [&](int row) {
+      Sample& sample = samples_[row];
+      const Replay::Row stored = replay_[sample.slot];
+      const float* values = next_values(sample.slot);
+      const int next_action =
+          poise::best_action(settings_.double_q ? online_.values()[row] : values, actions_);
+      sample.target = td_target(stored.reward(), stored.discount(),
+                                scale_.bounded(values[next_action]), stored.discount() == 0);
+      online_.scale(stored.observation(), levels[0][row]);
+    });
+  }
+
+  template <class Worker>
+  constexpr void fit_targets(Worker& worker, const OptimizerStep& step) {
+    network().forward(worker, online_.parameters(), online_.levels(), settings_.batch);
+    const Matrix& errors = backpropagation_.output_errors(network());
+    const float share = 1 / static_cast<float>(settings_.batch);
+    worker.for_each(settings_.batch, [&](int row) {
+      Sample& sample = samples_[row];
+      const int action = replay_[sample.slot].action();
+      const float error = online_.values()[row][action] - sample.target;
+      const float slope = settings_.loss == Loss::kMse ? 2 * error : math::clamp(error, -1, 1);
+      sample.loss = settings_.loss == Loss::kMse ? error * error : slope * (error - slope / 2);
+      for (int first = 0; first < actions_; first += kRowPadding) {
+        std::fill_n(errors[row] + first, kRowPadding, 0.0F);
+      }
+      errors[row][action] = slope * share;
+    });
+    backpropagation_.descend(worker, network(), online_.parameters(), online_.levels(), step);
+  }
+
+  DqnSettings settings_;
+  int actions_;
+  Backend backend_;
+  ValueScale scale_;
+  Exploration exploration_;
+  Optimizer optimizer_;
+  QNetwork online_;
+  float* target_;
+  Backpropagation backpropagation_;
+  Replay replay_;
+
+  // For each replay slot: the target network's values, and the generation that they are from.
+  float* next_values_;
+  std::uint32_t* valued_in_;
+  std::uint32_t generation_ = kNever;
+  std::int64_t valuations_ = 0;
+
+  Sample* samples_;
+  int* unvalued_;
+
+  Random random_;
+  std::int64_t updates_ = 0;
+  std::int64_t frozen_at_ = 0;
+  float loss_ = 0;
+};
+
+}  // namespace poise

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "poise/core/streams.hpp"
+#include "poise/learn/exploration.hpp"
+#include "poise/learn/q_table.hpp"
+#include "poise/learn/value_scale.hpp"
+
+namespace poise {
+
+struct TabularSettings {
+  ValueSettings value;
+  ExplorationSettings explore;
+  TableShape shape;
+  /// SARSA learns the value of what it will do next; Q-learning, of the best that it could do.
+  bool sarsa = false;
+  float rate = 0.3F;
+  /// Lambda: how much of an error also goes to each earlier step (eligibility traces).
+  float trace_decay = 0;
+  Range initial = 0;
+};
+
+/// Q-learning and SARSA over a bucket grid or tile coding.
+class Tabular {
+ public:
+  Tabular(Arena& arena, const Task& task, const TabularSettings& settings)
+      : inputs_(task.inputs()),
+        sarsa_(settings.sarsa),
+        rate_(settings.rate),
+        fade_(settings.trace_decay * settings.value.discount),
+        initial_(settings.initial),
+        scale_(settings.value, task.reward),
+        exploration_(settings.explore, task.actions),
+        table_(arena, task, settings.shape),
+        ring_(ring_size(fade_)),
+        steps_(arena.take<Step>(ring_)) {}
+
+  constexpr void reset(std::uint64_t seed) {
+    table_.reset(random_for(seed, Stream::kWeights), initial_);
+    exploration_.reset(random_for(seed, Stream::kExploration));
+    std::fill_n(steps_, ring_, Step{});
+    now_ = 0;
+    traced_ = 0;
+    planned_ = kNoPlan;
+    loss_ = 0;
+    restored();
+  }
+
+  /// The action to try, which is sometimes a random one.
+  constexpr int act(const float* observation) {
+    Step& step = at(now_);
+    if (!holds(step, observation)) {
+      place(step, observation);
+      planned_ = kNoPlan;
+    }
+    if (planned_ != kNoPlan) return planned_;
+    const int random = exploration_.choose();
+    if (random == Exploration::kGreedy) return table_.best(step.tiles).action;
+    // What follows a random action says nothing about the greedy policy before it.
+    if (!sarsa_ && traced_ > 0 && random != table_.best(step.tiles).action) traced_ = 0;
+    return random;
+  }
+
+  constexpr void learn(const Transition& transition) {
+    Step& step = at(now_);
+    Step& next = at(now_ + 1);
+    if (!holds(step, transition.observation)) place(step, transition.observation);
+    step.action = transition.action;
+    place(next, transition.next_observation);
+
+    const float target =
+        td_target(scale_.reward(transition.reward, transition.terminated), scale_.discount(),
+                  scale_.bounded(next_value(next)), transition.terminated);
+    const float value = table_.value(step.tiles, step.action);
+    loss_ = (target - value) * (target - value);
+    float change = td_step(value, target, rate_);
+    for (std::uint32_t age = 0; age <= traced_; ++age, change *= fade_) {
+      const Step& earlier = at(now_ - age);
+      table_.add(earlier.tiles, earlier.action, change);
+    }
+
+    ++now_;
+    traced_ = std::min(traced_ + 1, ring_ - 2);
+    exploration_.advance(transition.ends_episode());
+    if (transition.ends_episode()) {
+      traced_ = 0;
+      planned_ = kNoPlan;
+    }
+  }
+
+  /// The best known action, with no exploration.
+  [[nodiscard]] constexpr int best_action(const float* observation) const {
+    return table_.act(observation);
+  }
+
+  constexpr QTable& policy() { return table_; }
+
+  /// Call this after writing other values into policy(), to go on learning from them.
+  constexpr void policy_replaced() { traced_ = 0; }
+
+  [[nodiscard]] constexpr const Exploration& exploration() const { return exploration_; }
+  [[nodiscard]] constexpr std::int64_t updates() const { return exploration_.steps(); }
+  /// The squared error of the latest update.
+  [[nodiscard]] constexpr float loss() const { return loss_; }
+
+  template <class Visit>
+  constexpr void visit_state(Visit& visit) {
+    table_.visit_state(visit);
+    exploration_.visit_state(visit);
+    visit({"tabular", "now"}, scalar_of(now_));
+    visit({"tabular", "traced"}, scalar_of(traced_));
+    visit({"tabular", "planned"}, scalar_of(planned_));
+    visit({"tabular", "loss"}, scalar_of(loss_));
+    for (std::uint32_t i = 0; i < ring_; ++i) {
+      const auto index = static_cast<int>(i);
+      visit({"trace", "observation", index}, vector_of(steps_[i].observation.data(), inputs_));
+      visit({"trace", "action", index}, scalar_of(steps_[i].action));
+    }
+  }
+
+  constexpr void restored() {
+    for (std::uint32_t i = 0; i < ring_; ++i) {
+      table_.locate(steps_[i].observation.data(), steps_[i].tiles);
+    }
+  }
+
+ private:
+  static constexpr std::int32_t kNoPlan = -1;
+
+  /// An observation's tiles are found once, and kept for its action, its update and its trace.
+  struct Step {
+    QTable::Tiles tiles;
+    std::array<float, kMaxTableInputs> observation;
+    std::int32_t action;
+  };
+
+  /// Room for this step, the next, and earlier ones until their share of an error is small.
+  static constexpr std::uint32_t ring_size(float fade) {
+    constexpr std::uint32_t kLongest = 256;
+    std::uint32_t steps = 2;
+    for (float share = fade; share > 0.05F && steps < kLongest; share *= fade) ++steps;
+    return std::bit_ceil(steps);
+  }
+
+  constexpr Step& at(std::uint32_t time) { return steps_[time & (ring_ - 1)]; }
+
+  constexpr bool holds(const Step& step, const float* observation) const {
+    for (int i = 0; i < inputs_; ++i) {
+      if (step.observation[i] != observation[i]) return false;
+    }
+    return true;
+  }
+
+  constexpr void place(Step& step, const float* observation) const {
+    for (int i = 0; i < inputs_; ++i) step.observation[i] = observation[i];
+    table_.locate(observation, step.tiles);
+  }
+
+  /// SARSA settles its next action here, and act() then keeps to it.
+  constexpr float next_value(const Step& next) {
+    const int random = sarsa_ ? exploration_.choose() : Exploration::kGreedy;
+    const QTable::Choice choice = random == Exploration::kGreedy
+                                      ? table_.best(next.tiles)
+                                      : QTable::Choice{random, table_.value(next.tiles, random)};
+    if (sarsa_) planned_ = choice.action;
+    return choice.value;
+  }
+
+  int inputs_;
+  bool sarsa_;
+  float rate_;
+  float fade_;
+  Range initial_;
+  ValueScale scale_;
+  Exploration exploration_;
+  QTable table_;
+  std::uint32_t ring_;
+  Step* steps_;
+
+  std::uint32_t now_ = 0;
+  std::uint32_t traced_ = 0;
+  std::int32_t planned_ = kNoPlan;
+  float loss_ = 0;
+};
+
+}  // namespace poise

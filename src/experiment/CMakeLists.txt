@@ -1,0 +1,9 @@
+poise_library(experiment
+  SOURCES
+    benchmark.cpp
+    statistics.cpp
+    study.cpp
+    sweep.cpp
+    sweep_plan.cpp
+    sweep_results.cpp
+  LINKS poise_train)

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/flush_denormals.hpp"
+#include "kernels/kernels.hpp"
+#include "kernels/team.hpp"
+
+namespace poise {
+
+/// One thread's part of a job: it runs a set of kernels on its own share of the rows.
+class CpuWorker {
+ public:
+  explicit CpuWorker(const Kernels& kernels, Team* team = nullptr, int rank = 0)
+      : kernels_(kernels), team_(team), rank_(rank) {}
+
+  template <class Function>
+  void for_each(int rows, const Function& function) const {
+    const auto [first, count] = share(rows);
+    for (int row = first; row < first + count; ++row) function(row);
+  }
+
+  void sync() const {
+    if (team_ != nullptr) team_->sync();
+  }
+
+  void dense(const Matrix& in, const Matrix& weights, const float* bias, Activation activation,
+             const Matrix& out) const {
+    kernels_.dense(mine(in), weights, bias, activation, mine(out));
+  }
+
+  void head(const Matrix& in, const Matrix& weights, const float* bias, const Matrix& out) const {
+    kernels_.head(mine(in), weights, bias, mine(out));
+  }
+
+  void propagate(const Matrix& errors, const Matrix& weights, const Matrix& activated,
+                 Activation activation, const Matrix& out) const {
+    kernels_.propagate(mine(errors), weights, mine(activated), activation, mine(out));
+  }
+
+  /// Shares out whole blocks of the weights' rows, so that each worker can transpose its own.
+  void descend(Matrix left, const Matrix& right, const OptimizerStep& step, const Matrix& weights,
+               Matrix transposed) const {
+    const auto [first_block, blocks] = share(padded(weights.rows) / kRowPadding);
+    if (blocks == 0) return;
+    const int first = first_block * kRowPadding;
+    left.data += first;
+    if (transposed.data != nullptr) transposed.data += first;
+    const int count = std::min(blocks * kRowPadding, weights.rows - first);
+    kernels_.descend(left, right, step, weights.slice(first, count), transposed);
+  }
+
+ private:
+  struct Share {
+    int first;
+    int count;
+  };
+
+  [[nodiscard]] Share share(int count) const {
+    if (team_ == nullptr) return {0, count};
+    const int first = count * rank_ / team_->size();
+    return {first, count * (rank_ + 1) / team_->size() - first};
+  }
+
+  [[nodiscard]] Matrix mine(const Matrix& matrix) const {
+    const auto [first, count] = share(matrix.rows);
+    return matrix.slice(first, count);
+  }
+
+  const Kernels& kernels_;
+  Team* team_;
+  int rank_;
+};
+
+/// The back end for a computer's processor: any set of kernels, on one thread or a team.
+struct CpuBackend {
+  const Kernels* kernels = &best_kernels();
+  Team* team = nullptr;
+
+  template <class Job>
+  void run(const Job& job) const {
+    const auto work = [&](int rank) {
+      const FlushDenormals flush;
+      const CpuWorker worker(*kernels, team, rank);
+      job(worker);
+    };
+    if (team == nullptr) {
+      work(0);
+    } else {
+      team->run(work);
+    }
+  }
+
+  template <class Job>
+  void run_small(const Job& job) const {
+    const CpuWorker worker(*kernels);
+    job(worker);
+  }
+};
+
+}  // namespace poise

@@ -1,0 +1,24 @@
+poise_library(train
+  SOURCES
+    agent.cpp
+    assignments.cpp
+    checkpoint.cpp
+    config.cpp
+    environment.cpp
+    evaluate.cpp
+    machine.cpp
+    memory.cpp
+    policy.cpp
+    policy_file.cpp
+    presets.cpp
+    resolve.cpp
+    run.cpp
+    safetensors.cpp
+    setting.cpp
+    settings.cpp
+    tensor.cpp
+    trainer.cpp
+    validation.cpp
+  LINKS poise_kernels poise_support ZLIB::ZLIB)
+# The step loops need the compiler's whole budget for inlining.
+set_source_files_properties(agent.cpp evaluate.cpp policy.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,143 @@
+#include "train/agent.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "kernels/cpu_backend.hpp"
+#include "train/policy.hpp"
+
+namespace poise {
+namespace {
+
+using CpuDqn = Dqn<CpuBackend>;
+
+/// Each thread needs enough multiply-adds in a pass to repay moving weights between caches.
+int useful_threads(const Config& config, int max_threads) {
+  constexpr std::int64_t kWorkPerThread = 1'000'000;
+  if (config.algo != Algo::kDqn) return 1;
+  std::int64_t weights = 0;
+  for (std::size_t i = 1; i < config.hidden.size(); ++i) {
+    weights += std::int64_t{config.hidden[i - 1]} * config.hidden[i];
+  }
+  return static_cast<int>(
+      std::clamp<std::int64_t>(weights * config.dqn.batch / kWorkPerThread, 1, max_threads));
+}
+
+template <class Env, class Learner>
+class AgentOf final : public Agent {
+ public:
+  AgentOf(const Env& env, const Config& config, int threads)
+      : env_(env),
+        seed_(config.seed),
+        settings_(config.episode),
+        task_(config),
+        kernels_(kernels_for(config.backend)),
+        team_(threads),
+        memory_(learner_memory(config)),
+        learner_(make_learner(config)) {
+    if (config.train.episode_steps > 0) {
+      settings_.time_limit = std::min(settings_.time_limit, config.train.episode_steps);
+    }
+    learner_.reset(seed_);
+    start_episode();
+  }
+
+  void train(std::int64_t until_step, std::int64_t until_episode,
+             std::vector<EpisodeRecord>& finished) override {
+    while (steps() < until_step && episodes() < until_episode) {
+      const int action = learner_.act(episode_.observation());
+      const Transition transition = episode_.step(env_, settings_, action);
+      learner_.learn(transition);
+      losses_ += learner_.loss();
+      if (!transition.ends_episode()) continue;
+
+      finished.push_back({episodes(), steps(), episode_.steps(), episode_.total_reward(),
+                          learner_.exploration().epsilon(),
+                          losses_ / static_cast<float>(episode_.steps())});
+      diverged_ = math::is_finite(losses_) ? 0 : 1;
+      start_episode();
+      if (diverged()) return;
+    }
+  }
+
+  void act(const float* inputs, int count, int* actions) override {
+    act_in_batch(learner_.policy(), kernels_, inputs, count, actions);
+  }
+
+  [[nodiscard]] std::int64_t steps() const override { return learner_.exploration().steps(); }
+  [[nodiscard]] std::int64_t episodes() const override { return learner_.exploration().episodes(); }
+  [[nodiscard]] std::int64_t updates() const override { return learner_.updates(); }
+  [[nodiscard]] std::int64_t valuations() const override {
+    if constexpr (std::is_same_v<Learner, CpuDqn>) return learner_.valuations();
+    return 0;
+  }
+  [[nodiscard]] bool diverged() const override { return diverged_ != 0; }
+  [[nodiscard]] int threads() const override { return team_.size(); }
+
+  void visit_policy(TensorVisitor& visit) override { learner_.policy().visit_state(visit); }
+  void policy_replaced() override { learner_.policy_replaced(); }
+
+  void visit_state(TensorVisitor& visit) override {
+    learner_.visit_state(visit);
+    episode_.visit_state(visit, settings_);
+    visit({"agent", "losses"}, scalar_of(losses_));
+    visit({"agent", "diverged"}, scalar_of(diverged_));
+  }
+
+  void restored() override { learner_.restored(); }
+
+ private:
+  Learner make_learner(const Config& config) {
+    if constexpr (std::is_same_v<Learner, Tabular>) {
+      return Tabular(memory_.arena(), *task_, config.tabular_settings());
+    } else {
+      return CpuDqn(memory_.arena(), *task_, config.dqn_settings(),
+                    {&kernels_, team_.size() > 1 ? &team_ : nullptr});
+    }
+  }
+
+  void start_episode() {
+    episode_.start(env_, random_for(seed_, Stream::kTraining, episodes()));
+    losses_ = 0;
+  }
+
+  Env env_;
+  std::uint64_t seed_;
+  EpisodeSettings settings_;
+  OwnedTask task_;
+  const Kernels& kernels_;
+  Team team_;
+  ArenaMemory memory_;
+  Learner learner_;
+  Episode<Env> episode_;
+  float losses_ = 0;
+  std::int32_t diverged_ = 0;
+};
+
+}  // namespace
+
+std::uint64_t learner_bytes(const Config& config) {
+  const OwnedTask task(config);
+  return config.algo == Algo::kDqn ? bytes_needed<CpuDqn>(*task, config.dqn_settings())
+                                   : bytes_needed<Tabular>(*task, config.tabular_settings());
+}
+
+ArenaMemory learner_memory(const Config& config) {
+  return {learner_bytes(config), config.algo == Algo::kDqn
+                                     ? "lower dqn.replay, dqn.hidden or dqn.batch"
+                                     : "lower tabular.buckets or tabular.tilings"};
+}
+
+std::unique_ptr<Agent> make_agent(const Config& config, int max_threads) {
+  const int threads = useful_threads(config, max_threads);
+  return std::visit(
+      [&]<class Env>(const Env& env) -> std::unique_ptr<Agent> {
+        if (config.algo == Algo::kDqn) {
+          return std::make_unique<AgentOf<Env, CpuDqn>>(env, config, threads);
+        }
+        return std::make_unique<AgentOf<Env, Tabular>>(env, config, threads);
+      },
+      make_training_environment(config));
+}
+
+}  // namespace poise

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "train/config.hpp"
+#include "train/memory.hpp"
+#include "train/tensor.hpp"
+
+namespace poise {
+
+/// A finished training episode. Counts include it.
+struct EpisodeRecord {
+  std::int64_t episode;
+  std::int64_t step;
+  int length;
+  double total_reward;
+  float epsilon;
+  /// The mean over its steps of the latest update's loss.
+  float loss;
+};
+
+/// A learner in its environment. It hides their types, so that only the step loop is a template.
+class Agent {
+ public:
+  virtual ~Agent() = default;
+
+  /// Acts and learns until either count is reached, or an episode ends with the learner diverged.
+  virtual void train(std::int64_t until_step, std::int64_t until_episode,
+                     std::vector<EpisodeRecord>& finished) = 0;
+
+  /// As Policy::act, with the learner's present weights.
+  virtual void act(const float* inputs, int count, int* actions) = 0;
+
+  [[nodiscard]] virtual std::int64_t steps() const = 0;
+  [[nodiscard]] virtual std::int64_t episodes() const = 0;
+  [[nodiscard]] virtual std::int64_t updates() const = 0;
+  /// As Dqn::valuations; 0 for a table.
+  [[nodiscard]] virtual std::int64_t valuations() const = 0;
+  [[nodiscard]] virtual bool diverged() const = 0;
+  [[nodiscard]] virtual int threads() const = 0;
+
+  virtual void visit_policy(TensorVisitor& visit) = 0;
+  virtual void policy_replaced() = 0;
+  virtual void visit_state(TensorVisitor& visit) = 0;
+  virtual void restored() = 0;
+};
+
+/// The bytes that an agent's learner takes.
+std::uint64_t learner_bytes(const Config& config);
+
+/// Throws InputError if the machine does not have that much.
+ArenaMemory learner_memory(const Config& config);
+
+/// It uses up to `max_threads`, where its network is wide enough to gain by them. Its results are
+/// the same with any number. Throws InputError if the learner does not fit in memory.
+std::unique_ptr<Agent> make_agent(const Config& config, int max_threads);
+
+}  // namespace poise

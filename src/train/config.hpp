@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "poise/env/episode.hpp"
+#include "poise/env/rig_settings.hpp"
+#include "poise/learn/dqn.hpp"
+#include "poise/learn/tabular.hpp"
+
+namespace poise {
+
+enum class EnvId { kRig, kRigStudy, kCartPole, kMountainCar, kAcrobot };
+inline constexpr std::array<std::string_view, 5> kEnvNames = {"rig", "rig-study", "CartPole-v1",
+                                                              "MountainCar-v0", "Acrobot-v1"};
+
+enum class Algo { kQ, kSarsa, kDqn };
+inline constexpr std::array<std::string_view, 3> kAlgoNames = {"q", "sarsa", "dqn"};
+
+enum class BackendId { kAuto, kScalar, kSimd, kCuda };
+inline constexpr std::array<std::string_view, 4> kBackendNames = {"auto", "scalar", "simd", "cuda"};
+
+constexpr std::string_view name_of(EnvId env) { return kEnvNames[static_cast<int>(env)]; }
+constexpr std::string_view name_of(Algo algo) { return kAlgoNames[static_cast<int>(algo)]; }
+constexpr std::string_view name_of(BackendId backend) {
+  return kBackendNames[static_cast<int>(backend)];
+}
+
+struct TrainSettings {
+  std::int64_t max_steps = 1'000'000;
+  std::int64_t max_episodes = 0;
+  int episode_steps = 0;
+  float start_spread = 0;
+  bool stop_when_solved = true;
+  std::int64_t validate_every = 1000;
+  int validation_episodes = 100;
+  float target_success = 1;
+  float target_return = -std::numeric_limits<float>::infinity();
+  float checkpoint_s = 30;
+};
+
+/// Everything that decides a run's result. settings.cpp names, limits and explains each member.
+struct Config {
+  EnvId env = EnvId::kRig;
+  Algo algo = Algo::kDqn;
+  std::int64_t seed = 0;
+  BackendId backend = BackendId::kAuto;
+  TrainSettings train;
+  EpisodeSettings episode;
+  RigSettings rig;
+
+  std::vector<Range> ranges;
+  ValueSettings value;
+  ExplorationSettings explore;
+
+  std::vector<int> hidden = {64, 64};
+  DqnSettings dqn;
+  std::vector<int> buckets = {6};
+  TabularSettings tabular;
+
+  [[nodiscard]] bool is_rig() const { return env == EnvId::kRig || env == EnvId::kRigStudy; }
+
+  /// `dqn` and `tabular`, completed with the members that the learners share or that are lists.
+  [[nodiscard]] DqnSettings dqn_settings() const;
+  [[nodiscard]] TabularSettings tabular_settings() const;
+};
+
+}  // namespace poise

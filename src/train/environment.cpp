@@ -1,0 +1,55 @@
+#include "train/environment.hpp"
+
+#include <algorithm>
+
+namespace poise {
+
+Environment make_environment(const Config& config) {
+  if (config.env == EnvId::kCartPole) return CartPole{};
+  if (config.env == EnvId::kMountainCar) return MountainCar{};
+  if (config.env == EnvId::kAcrobot) return Acrobot{};
+  RigSettings settings = config.rig;
+  settings.model = config.env == EnvId::kRig ? RigModel::kMechanics : RigModel::kStudy;
+  return Rig(settings);
+}
+
+Environment make_training_environment(const Config& config) {
+  Config widened = config;
+  RigSettings& rig = widened.rig;
+  const std::array ranges = Rig(rig).observation_ranges();
+  const std::array starts = {&rig.start_angle_rad, &rig.start_angular_velocity_rad_s,
+                             &rig.start_position_m, &rig.start_velocity_m_s};
+  for (std::size_t i = 0; i < starts.size() && config.train.start_spread > 0; ++i) {
+    const float reach = config.train.start_spread * ranges[i].high;
+    *starts[i] = {std::min(starts[i]->low, -reach), std::max(starts[i]->high, reach)};
+  }
+  return make_environment(widened);
+}
+
+EnvironmentFacts facts_of(const Environment& environment) {
+  return std::visit(
+      []<class Env>(const Env& env) {
+        const auto ranges = env.observation_ranges();
+        EnvironmentFacts facts{{Env::kObservations.begin(), Env::kObservations.end()},
+                               {ranges.begin(), ranges.end()},
+                               Env::kAction,
+                               {},
+                               env.reward_range(),
+                               env.period_s(),
+                               env.time_limit(),
+                               Env::kGoal};
+        for (int action = 0; action < env.actions(); ++action) {
+          facts.action_values.push_back(env.action_value(action));
+        }
+        return facts;
+      },
+      environment);
+}
+
+OwnedTask::OwnedTask(const Config& config) : ranges_(config.ranges) {
+  ranges_.resize(ranges_.size() + config.episode.past_actions, Range::around_zero(1));
+  const EnvironmentFacts facts = facts_of(make_environment(config));
+  task_ = {ranges_, static_cast<int>(facts.action_values.size()), facts.reward};
+}
+
+}  // namespace poise

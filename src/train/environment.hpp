@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "poise/env/acrobot.hpp"
+#include "poise/env/cart_pole.hpp"
+#include "poise/env/mountain_car.hpp"
+#include "poise/env/rig.hpp"
+#include "train/config.hpp"
+
+namespace poise {
+
+using Environment = std::variant<Rig, CartPole, MountainCar, Acrobot>;
+
+/// The task as it is validated and evaluated.
+Environment make_environment(const Config& config);
+
+/// The same, with starts widened by train.start_spread.
+Environment make_training_environment(const Config& config);
+
+struct EnvironmentFacts {
+  std::vector<std::string_view> observations;
+  std::vector<Range> ranges;
+  std::string_view action;
+  std::vector<float> action_values;
+  Range reward;
+  float period_s;
+  int time_limit;
+  Goal goal;
+};
+
+EnvironmentFacts facts_of(const Environment& environment);
+
+/// A Task, with the ranges that it refers to.
+class OwnedTask {
+ public:
+  explicit OwnedTask(const Config& config);
+  OwnedTask(const OwnedTask&) = delete;
+  OwnedTask& operator=(const OwnedTask&) = delete;
+
+  const Task& operator*() const { return task_; }
+
+ private:
+  std::vector<Range> ranges_;
+  Task task_;
+};
+
+}  // namespace poise

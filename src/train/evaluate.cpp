@@ -1,0 +1,94 @@
+#include "train/evaluate.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+#include "train/policy.hpp"
+#include "train/resolve.hpp"
+
+namespace poise {
+namespace {
+
+template <class Env>
+Score play_side_by_side(const Env& env, const EpisodeSettings& settings, const Actor& actor,
+                        const EpisodeSet& set) {
+  const int width = Episode<Env>::kObserved + settings.past_actions;
+  auto live = static_cast<int>(std::min<std::int64_t>(set.count, Policy::kBatch));
+  std::vector<Episode<Env>> lanes(live);
+  std::vector<float> inputs(lanes.size() * width);
+  std::vector<int> actions(lanes.size());
+
+  std::int64_t started = 0;
+  const auto start = [&](Episode<Env>& lane) {
+    lane.start(env, random_for(set.seed, set.stream, set.first + started++));
+  };
+  std::ranges::for_each(lanes, start);
+
+  Score score;
+  while (live > 0) {
+    for (int i = 0; i < live; ++i) {
+      const float* observation = lanes[i].observation();
+      std::copy_n(observation, Episode<Env>::kObserved, &inputs[i * width]);
+      for (int k = Episode<Env>::kObserved; k < width; ++k) inputs[i * width + k] = observation[k];
+    }
+    actor(inputs.data(), live, actions.data());
+    // Backwards, so that the lane which replaces a finished one has had its turn.
+    for (int i = live - 1; i >= 0; --i) {
+      Episode<Env>& lane = lanes[i];
+      const Transition transition = lane.step(env, settings, actions[i]);
+      if (!transition.ends_episode()) continue;
+      score += Score::of_episode(lane.total_reward(), lane.steps(), lane.succeeded(transition));
+      if (started < set.count) {
+        start(lane);
+      } else {
+        lane = lanes[--live];
+      }
+    }
+  }
+  return score;
+}
+
+}  // namespace
+
+Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes) {
+  return std::visit(
+      [&](const auto& env) { return play_side_by_side(env, config.episode, actor, episodes); },
+      make_environment(config));
+}
+
+Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episodes, int threads) {
+  // The parts, and so the order of the sums, depend on the number of episodes alone.
+  constexpr std::int64_t kMaxParts = 4096;
+  const std::int64_t parts = std::min((episodes + Policy::kBatch - 1) / Policy::kBatch, kMaxParts);
+  std::vector<Score> scores(parts);
+  share_out(parts, threads, [&](WorkQueue& queue) {
+    Policy policy(config, file);
+    while (const auto part = queue.next()) {
+      const std::int64_t first = episodes * *part / parts;
+      scores[*part] = play(config, std::bind_front(&Policy::act, &policy),
+                           {static_cast<std::uint64_t>(config.seed), Stream::kEvaluation, first,
+                            episodes * (*part + 1) / parts - first});
+    }
+  });
+  Score total;
+  for (const Score& score : scores) total += score;
+  return total;
+}
+
+Config evaluation_config(const PolicyFile& file, const Assignments& changes) {
+  Config changed = resolve(file.settings() + changes);
+  for (const std::string_view key : differences(resolve(file.settings()), changed)) {
+    const bool of_the_world = key.starts_with("rig.") || key == "episode.time_limit";
+    if ((!of_the_world || key == "rig.force_levels") && key != "seed" && key != "backend") {
+      throw InputError(
+          "{} belongs to the policy or its training; evaluation can change only "
+          "episode.time_limit and the rig",
+          key);
+    }
+  }
+  return changed;
+}
+
+}  // namespace poise

@@ -1,0 +1,135 @@
+#include "train/presets.hpp"
+
+#include <array>
+#include <string>
+
+#include "support/names.hpp"
+
+namespace poise {
+namespace {
+
+struct TaskDefaults {
+  std::string_view both;
+  std::string_view dqn;
+  std::string_view tabular;
+};
+
+constexpr TaskDefaults kRigDefaults = {
+    "train.validation_episodes = 500", R"(train = { max_steps = 200_000, validate_every = 250 })",
+    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+
+constexpr TaskDefaults kCartPoleDefaults = {
+    "train.validation_episodes = 200", R"(train = { max_steps = 200_000, validate_every = 250 })",
+    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+
+constexpr TaskDefaults kMountainCarDefaults = {
+    "train = { validation_episodes = 200, target_return = -101 }",
+    R"(train = { max_steps = 500_000, validate_every = 500 })",
+    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+
+constexpr TaskDefaults kAcrobotDefaults = {
+    "train = { validation_episodes = 200, target_return = -77, target_success = 0.99 }",
+    R"(train = { max_steps = 500_000, validate_every = 500 })",
+    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+
+/// In the order of EnvId.
+constexpr std::array kTaskDefaults = {kRigDefaults, kRigDefaults, kCartPoleDefaults,
+                                      kMountainCarDefaults, kAcrobotDefaults};
+
+/// What all of the 2024 study's learners have in common, where it differs from ours.
+constexpr std::string_view kStudy = R"(
+train = { max_steps = 1e15, stop_when_solved = false, episode_steps = 0, start_spread = 0 }
+learn = { discount = 1, scale_values = false }
+explore = { start = 0.2, end = 0.2, steps = 0, warmup_steps = 0, decay = 0.999, hold = 1 }
+)";
+
+constexpr std::string_view kStudyQ = R"(
+algo = "q"
+train.max_episodes = 15_000
+learn.ranges = [[-0.436, 0.436], [-6, 6], [-0.25, 0.25], [-1.8, 1.8]]
+explore = { warmup_episodes = 3750, decay_after_episodes = 7500 }
+tabular = { buckets = 30, tilings = 1, learning_rate = 1, trace_decay = 0, initial = [0, 1] }
+)";
+
+// Ranges of [-1, 1] leave the inputs unscaled. RMSprop's constants are Keras's.
+constexpr std::string_view kStudyDqn = R"(
+algo = "dqn"
+train.max_episodes = 1000
+learn.ranges = [[-1, 1], [-1, 1], [-1, 1], [-1, 1]]
+explore = { warmup_episodes = 250, decay_after_episodes = 500 }
+[dqn]
+hidden = [128, 64]
+activation = "elu"
+loss = "mse"
+optimizer = "rmsprop"
+learning_rate = 0.001
+rmsprop_decay = 0.9
+optimizer_epsilon = 1e-7
+replay = 300
+batch = 100
+start_after = 100
+train_every = 1
+fits = 8
+target_period = 0
+double = false
+n_step = 1
+)";
+
+constexpr std::string_view kStudyTarget = R"(
+train.max_episodes = 100
+explore = { warmup_episodes = 25, decay_after_episodes = 20 }
+dqn = { target_period = 10, target_unit = "episodes" }
+)";
+
+/// Textbook DQN, for timing against other libraries.
+constexpr std::string_view kPlainDqn = R"(
+algo = "dqn"
+train = { episode_steps = 0, start_spread = 0 }
+learn = { discount = 0.99, scale_values = false }
+explore = { start = 0.1, end = 0.1, steps = 0, warmup_steps = 0, hold = 1 }
+[dqn]
+hidden = [64, 64]
+activation = "relu"
+loss = "mse"
+optimizer = "adam"
+learning_rate = 0.001
+replay = 10_000
+batch = 32
+start_after = 1
+train_every = 1
+target_period = 100
+double = false
+n_step = 1
+)";
+
+constexpr std::array<std::string_view, 5> kPresetNames = {
+    "study-q", "study-dqn", "study-dqn-target", "study-linear", "plain-dqn"};
+
+/// In the order of their names, each a stack of documents in rising priority.
+constexpr std::array<std::array<std::string_view, 3>, kPresetNames.size()> kPresets = {{
+    {kStudy, kStudyQ},
+    {kStudy, kStudyDqn},
+    {kStudy, kStudyDqn, kStudyTarget},
+    {kStudy, kStudyDqn, "dqn.hidden = []"},
+    {kPlainDqn},
+}};
+
+}  // namespace
+
+Assignments tuned_defaults(EnvId env, Algo algo) {
+  const TaskDefaults& defaults = kTaskDefaults[static_cast<int>(env)];
+  return assignments_in_toml(defaults.both, "defaults") +
+         assignments_in_toml(algo == Algo::kDqn ? defaults.dqn : defaults.tabular, "defaults");
+}
+
+std::span<const std::string_view> preset_names() { return kPresetNames; }
+
+Assignments preset(std::string_view name) {
+  Assignments assignments;
+  for (const std::string_view text : kPresets[find_name("preset", name, kPresetNames)]) {
+    assignments = assignments + assignments_in_toml(text, "preset " + std::string(name));
+  }
+  return assignments;
+}
+
+}  // namespace poise

@@ -1,0 +1,126 @@
+#include "train/resolve.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "support/error.hpp"
+#include "train/environment.hpp"
+#include "train/presets.hpp"
+#include "train/settings.hpp"
+
+namespace poise {
+namespace {
+
+void assign(Config& config, const Assignments& assignments) {
+  const std::vector<Setting> settings = settings_of(config);
+  std::vector<std::string_view> keys;
+  keys.reserve(settings.size());
+  for (const Setting& entry : settings) keys.push_back(entry.key);
+  for (const auto& [key, value, origin] : assignments) {
+    try {
+      settings[find_name("setting", key, keys)].assign(value);
+    } catch (const InputError& error) {
+      if (origin.empty()) throw;
+      throw InputError("{}: {}", origin, error.what());
+    }
+  }
+}
+
+/// The actions that a rig's next motion or reward still depends on.
+int actions_in_flight(const RigSettings& rig) {
+  const auto delayed = static_cast<int>(std::ceil(rig.delay_s.high / rig.period_s - 1e-3F));
+  // An estimated velocity is that of half a period ago.
+  return std::max(delayed + (rig.estimates_velocities() ? 1 : 0), rig.chatter_penalty > 0 ? 1 : 0);
+}
+
+void derive(Config& config, const Assignments& given) {
+  if (config.backend == BackendId::kAuto) config.backend = BackendId::kSimd;
+  if (!config.train.stop_when_solved && !sets(given, "train.validate_every")) {
+    config.train.validate_every = 0;
+  }
+  if (config.is_rig() && !sets(given, "episode.past_actions")) {
+    config.episode.past_actions = actions_in_flight(config.rig);
+  }
+  const EnvironmentFacts facts = facts_of(make_environment(config));
+  if (config.episode.time_limit == 0) config.episode.time_limit = facts.time_limit;
+  if (config.ranges.empty()) config.ranges = facts.ranges;
+  if (config.ranges.size() != facts.ranges.size()) {
+    throw InputError("learn.ranges has {} ranges, but {} observes {} values", config.ranges.size(),
+                     name_of(config.env), facts.ranges.size());
+  }
+}
+
+void check_rig(const RigSettings& rig) {
+  const auto reach = [](Range range) { return std::max(-range.low, range.high); };
+  if (rig.delay_s.high > rig.period_s * (Rig::kMaxDelayPeriods + 1e-3F)) {
+    throw InputError("rig.delay_s must be at most {} times rig.period_s", Rig::kMaxDelayPeriods);
+  }
+  if (reach(rig.start_angle_rad) >= rig.angle_limit_rad) {
+    throw InputError("rig.start_angle_rad must lie within rig.angle_limit_rad");
+  }
+  if (reach(rig.start_position_m) >= rig.track_length_m.low / 2) {
+    throw InputError("rig.start_position_m must lie within half of rig.track_length_m");
+  }
+}
+
+void check_table(const Config& config) {
+  if (!std::has_single_bit(static_cast<unsigned>(config.tabular.shape.tilings))) {
+    throw InputError("tabular.tilings must be a power of two, not {}",
+                     config.tabular.shape.tilings);
+  }
+  if (config.buckets.size() != 1 && config.buckets.size() != config.ranges.size()) {
+    throw InputError("tabular.buckets must be one count, or one for each of {} observed values",
+                     config.ranges.size());
+  }
+  if (config.ranges.size() + config.episode.past_actions > kMaxTableInputs) {
+    throw InputError("a table takes at most {} inputs; lower episode.past_actions or use dqn",
+                     kMaxTableInputs);
+  }
+}
+
+void check(const Config& config, const Assignments& given) {
+  if (config.backend == BackendId::kCuda) {
+    throw InputError("this build has no CUDA back end; use auto, simd or scalar");
+  }
+  if (config.value.scaled && config.value.discount == 1) {
+    throw InputError(
+        "learn.discount = 1 leaves values unbounded; set learn.scale_values=false too");
+  }
+  if (config.algo != Algo::kDqn) check_table(config);
+  if (config.is_rig()) return check_rig(config.rig);
+  for (const Assignment& assignment : given) {
+    if (assignment.key.starts_with("rig.")) {
+      throw InputError("{} does not apply to {}", assignment.key, name_of(config.env));
+    }
+  }
+}
+
+}  // namespace
+
+bool sets(const Assignments& given, std::string_view key) {
+  return std::ranges::find(given, key, &Assignment::key) != given.end();
+}
+
+Config resolve(const Assignments& given) {
+  // The defaults depend on the task and the learner, so those are read first.
+  Config named;
+  assign(named, given);
+  Config config;
+  assign(config, tuned_defaults(named.env, named.algo) + given);
+  derive(config, given);
+  check(config, given);
+  return config;
+}
+
+std::vector<std::string_view> differences(Config first, Config second) {
+  const std::vector<Setting> ours = settings_of(first);
+  const std::vector<Setting> theirs = settings_of(second);
+  std::vector<std::string_view> keys;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    if (ours[i].text() != theirs[i].text()) keys.push_back(ours[i].key);
+  }
+  return keys;
+}
+
+}  // namespace poise

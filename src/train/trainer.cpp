@@ -1,0 +1,162 @@
+#include "train/trainer.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "support/stopwatch.hpp"
+
+namespace poise {
+
+Trainer::Trainer(Config config, int max_threads)
+    : config_(std::move(config)), agent_(make_agent(config_, max_threads)) {}
+
+void Trainer::start_from(const PolicyFile& policy) {
+  policy.load(policy_tensors());
+  agent_->policy_replaced();
+  // It may be good enough already, and should not be lost to further training.
+  validated_at_ = -1;
+}
+
+void Trainer::run(const std::atomic<bool>& stop, const TrainingHooks& hooks) {
+  constexpr double kSliceSeconds = 0.004;
+  TrainingNews news;
+  std::int64_t slice_steps = 1;
+  Stopwatch since_checkpoint;
+  while (!finished() && !stop) {
+    const Stopwatch slice;
+    news.episodes.clear();
+    news.validations.clear();
+    advance(slice_steps, stop, news);
+    hooks.on_news(news);
+
+    if (news.validations.empty()) {
+      slice_steps = slice.seconds() < kSliceSeconds ? 2 * slice_steps : (slice_steps + 1) / 2;
+      slice_steps = std::min<std::int64_t>(slice_steps, 1 << 18);
+    }
+    if (since_checkpoint.seconds() >= config_.train.checkpoint_s) {
+      hooks.on_checkpoint();
+      since_checkpoint = {};
+    }
+  }
+}
+
+void Trainer::advance(std::int64_t steps, const std::atomic<bool>& stop, TrainingNews& news) {
+  if (validation_due()) return validate_now(stop, news);
+  const TrainSettings& train = config_.train;
+  const std::int64_t now = agent_->steps();
+  if (train.validate_every > 0) {
+    steps = std::min(steps, train.validate_every - now % train.validate_every);
+  }
+  agent_->train(
+      std::min(now + steps, train.max_steps),
+      train.max_episodes > 0 ? train.max_episodes : std::numeric_limits<std::int64_t>::max(),
+      news.episodes);
+  for (const EpisodeRecord& episode : news.episodes) curve_.add(episode.step, episode.total_reward);
+}
+
+void Trainer::validate_now(const std::atomic<bool>& stop, TrainingNews& news) {
+  std::optional<Validation> result =
+      validate(config_, std::bind_front(&Agent::act, agent_.get()), validation_episodes_, stop);
+  if (!result) return;
+  result->step = validated_at_ = agent_->steps();
+  validation_episodes_ += result->score.episodes;
+  validation_steps_ += result->score.steps;
+  news.validations.push_back(*result);
+  if ((best_policy_.empty() || result->beats(best_)) && all_finite(policy_tensors())) {
+    best_ = *result;
+    best_policy_ = policy_file_bytes(config_, policy_tensors());
+    if (best_.passed && solved_at_ < 0) solved_at_ = best_.step;
+  }
+}
+
+bool Trainer::at_limit() const {
+  const TrainSettings& train = config_.train;
+  return agent_->steps() >= train.max_steps ||
+         (train.max_episodes > 0 && agent_->episodes() >= train.max_episodes);
+}
+
+bool Trainer::validation_due() const {
+  const std::int64_t every = config_.train.validate_every;
+  return every > 0 && validated_at_ != agent_->steps() &&
+         (agent_->steps() % every == 0 || at_limit());
+}
+
+bool Trainer::finished() const {
+  return agent_->diverged() || (best_.passed && config_.train.stop_when_solved) ||
+         (at_limit() && !validation_due());
+}
+
+bool Trainer::diverged() const { return agent_->diverged() || !all_finite(policy_tensors()); }
+
+double Trainer::progress() const {
+  const auto share = [](std::int64_t done, std::int64_t limit) {
+    return limit > 0 ? static_cast<double>(done) / static_cast<double>(limit) : 0;
+  };
+  return std::max(share(agent_->steps(), config_.train.max_steps),
+                  share(agent_->episodes(), config_.train.max_episodes));
+}
+
+StateLister Trainer::policy_tensors() const {
+  return std::bind_front(&Agent::visit_policy, agent_.get());
+}
+
+std::string Trainer::policy_bytes() const {
+  if (!best_policy_.empty() || diverged()) return best_policy_;
+  return policy_file_bytes(config_, policy_tensors());
+}
+
+std::string_view Trainer::status() const {
+  if (!finished()) return "unfinished";
+  if (best_.passed) return "solved";
+  if (diverged()) return "diverged";
+  return config_.train.validate_every > 0 ? "unsolved" : "unvalidated";
+}
+
+Json Trainer::summary() const {
+  Json best = nullptr;
+  if (!best_policy_.empty()) {
+    best = {{"step", best_.step},
+            {"episodes", best_.score.episodes},
+            {"successes", best_.score.successes},
+            {"mean_return", best_.score.mean_return()}};
+  }
+  const std::string_view outcome = status();
+  const bool judged = config_.train.validate_every > 0 || best_.passed || outcome == "diverged";
+  return {{"status", outcome},
+          {"solved", judged ? Json(best_.passed) : Json(nullptr)},
+          {"steps_to_solve", solved_at_ >= 0 ? Json(solved_at_) : Json(nullptr)},
+          {"steps", agent_->steps()},
+          {"validation_steps", validation_steps_},
+          {"updates", agent_->updates()},
+          {"episodes", agent_->episodes()},
+          {"best_validation", best}};
+}
+
+void Trainer::visit_state(TensorVisitor& visit) {
+  agent_->visit_state(visit);
+  curve_.visit_state(visit);
+  visit({"trainer", "validated_at"}, scalar_of(validated_at_));
+  visit({"trainer", "validation_episodes"}, scalar_of(validation_episodes_));
+  visit({"trainer", "validation_steps"}, scalar_of(validation_steps_));
+  visit({"trainer", "solved_at"}, scalar_of(solved_at_));
+  visit({"best", "step"}, scalar_of(best_.step));
+  visit({"best", "episodes"}, scalar_of(best_.score.episodes));
+  visit({"best", "successes"}, scalar_of(best_.score.successes));
+  visit({"best", "steps"}, scalar_of(best_.score.steps));
+  visit({"best", "returns"}, scalar_of(best_.score.returns));
+  visit({"best", "squared_returns"}, scalar_of(best_.score.squared_returns));
+  visit({"best", "worst_return"}, scalar_of(best_.score.worst_return));
+  // A visitor that loads has just changed the size.
+  std::uint64_t policy_size = best_policy_.size();
+  visit({"best", "policy_bytes"}, scalar_of(policy_size));
+  best_policy_.resize(policy_size);
+  visit({"best", "policy"},
+        vector_of(reinterpret_cast<std::uint8_t*>(best_policy_.data()), best_policy_.size()));
+}
+
+void Trainer::restored() {
+  agent_->restored();
+  best_.passed = solved_at_ >= 0;
+}
+
+}  // namespace poise

@@ -1,0 +1,48 @@
+#include "train/validation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "train/policy.hpp"
+
+namespace poise {
+
+bool Validation::beats(const Validation& other) const {
+  const auto rank = [](const Validation& validation) {
+    const Score& totals = validation.score;
+    return std::pair(validation.passed,
+                     totals.mean_return() - 2 * totals.standard_error().value_or(0));
+  };
+  return rank(*this) > rank(other);
+}
+
+std::optional<Validation> validate(const Config& config, const Actor& actor,
+                                   std::int64_t first_episode, const std::atomic<bool>& stop) {
+  constexpr std::int64_t kFirstRound = 4;
+  const TrainSettings& train = config.train;
+  // The margin keeps the rounding of a share such as 0.99 from costing an episode.
+  const double failures_allowed =
+      (1 - double{train.target_success} + 1e-7) * train.validation_episodes;
+
+  Validation result;
+  Score& score = result.score;
+  while (score.episodes < train.validation_episodes) {
+    if (stop) return std::nullopt;
+    const std::int64_t round =
+        std::min(std::clamp<std::int64_t>(score.episodes, kFirstRound, Policy::kBatch),
+                 train.validation_episodes - score.episodes);
+    score += play(config, actor,
+                  {static_cast<std::uint64_t>(config.seed), Stream::kValidation,
+                   first_episode + score.episodes, round});
+    const bool last_round = score.episodes == train.validation_episodes;
+    const double doubt = last_round ? 0 : score.standard_error().value_or(0);
+    if (static_cast<double>(score.episodes - score.successes) > failures_allowed ||
+        score.mean_return() + doubt < train.target_return) {
+      return result;
+    }
+  }
+  result.passed = true;
+  return result;
+}
+
+}  // namespace poise
