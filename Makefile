@@ -8,13 +8,14 @@ BUILD_PACKAGES = g++ cmake ninja-build git
 BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
+ARM_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-dev
 LINT_PACKAGES = clang-format clang-tidy
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMAKE_FLAGS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
 
-.PHONY: all test test-tools lint format sanitize clean
+.PHONY: all test test-tools lint format sanitize freestanding clean
 
 all:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -34,6 +35,11 @@ sanitize: test-tools
 	cmake --build $(BUILD)-sanitize -j $(JOBS)
 	$(CTEST) $(BUILD)-sanitize
 	POISE=$(BUILD)-sanitize/poise $(VENV)/bin/pytest -q
+
+freestanding:
+	@scripts/install-packages $(ARM_PACKAGES)
+	@mkdir -p $(BUILD)
+	scripts/check-freestanding $(BUILD)/freestanding.elf tests/freestanding/*.cpp
 
 lint: test-tools
 	@scripts/install-packages $(LINT_PACKAGES)
