@@ -7,6 +7,7 @@ export JOBS
 BUILD_PACKAGES = g++ cmake ninja-build git
 BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
+BUILD_PACKAGES += libpcap-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
 ARM_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-dev
 LINT_PACKAGES = clang-format clang-tidy

@@ -10,10 +10,14 @@ add_executable(poise
   study.cpp
   sweep.cpp
   train.cpp
+  power.cpp
+  power_capture.cpp
+  power_simulate.cpp
 )
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
   poise_measure
+  poise_power
   poise_support
   poise_experiment
 )

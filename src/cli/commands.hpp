@@ -14,5 +14,6 @@ void add_sweep_command(CLI::App& app);
 void add_study_command(CLI::App& app);
 void add_bench_command(CLI::App& app);
 void add_info_command(CLI::App& app);
+void add_power(CLI::App& app);
 
 }  // namespace poise::cli

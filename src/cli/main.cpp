@@ -23,6 +23,7 @@ int run(int argc, char** argv) {
   poise::cli::add_study_command(app);
   poise::cli::add_bench_command(app);
   poise::cli::add_info_command(app);
+  poise::cli::add_power(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::RuntimeError& status) {

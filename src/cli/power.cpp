@@ -1,0 +1,45 @@
+#include "cli/power.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "power/device.hpp"
+#include "power/summary.hpp"
+
+namespace poise::cli {
+namespace {
+
+void add_power_devices(CLI::App& power) {
+  auto name = std::make_shared<std::string>();
+  CLI::App* command =
+      power.add_subcommand("devices", "List the shipped devices, or print one's file");
+  command->add_option("NAME", *name, "The device whose file to print");
+  command->callback([name] {
+    fmt::print("{}", name->empty() ? power::devices_text() : power::shipped_device(*name).text);
+  });
+}
+
+}  // namespace
+
+CLI::Validator number_between(double least, double most) {
+  const auto check = [=](const std::string& text) {
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    const bool valid = !text.empty() && *end == '\0' && value >= least && value <= most;
+    return valid ? "" : fmt::format("'{}' is not a number from {:g} to {:g}", text, least, most);
+  };
+  return {check, ""};
+}
+
+void add_power(CLI::App& app) {
+  CLI::App* power = app.add_subcommand("power", "Learn when to put an idle device to sleep");
+  power->require_subcommand(1);
+  add_power_simulate(*power);
+  add_power_capture(*power);
+  add_power_devices(*power);
+}
+
+}  // namespace poise::cli

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "cli/power.hpp"
+#include "power/simulate.hpp"
+#include "power/summary.hpp"
+#include "power/timeline.hpp"
+#include "support/error.hpp"
+
+namespace poise::cli {
+namespace {
+
+struct SimulateArguments {
+  std::vector<std::string> traces;
+  std::vector<std::string> devices;
+  std::vector<std::string> policies;
+  std::string baseline = "always-on";
+  std::string timeline;
+  power::TraceOptions reading;
+  power::SimulationSettings settings;
+  bool json = false;
+};
+
+power::SimulationSettings settings_of(const SimulateArguments& arguments) {
+  power::SimulationSettings settings = arguments.settings;
+  settings.baseline = power::find_policy(arguments.baseline);
+  for (const std::string& name : arguments.policies) {
+    settings.policies.push_back(power::find_policy(name));
+  }
+  for (int kind = 0; arguments.policies.empty() && kind < power::kUsualPolicies; ++kind) {
+    settings.policies.push_back(static_cast<power::PolicyKind>(kind));
+  }
+  return settings;
+}
+
+void refuse_to_replace_inputs(const SimulateArguments& arguments) {
+  for (const auto* inputs : {&arguments.traces, &arguments.devices}) {
+    for (const std::string& input : *inputs) {
+      std::error_code missing;
+      if (!std::filesystem::equivalent(input, arguments.timeline, missing)) continue;
+      throw InputError("--timeline would replace {}", input);
+    }
+  }
+}
+
+void run_simulate(const SimulateArguments& arguments) {
+  const power::SimulationSettings settings = settings_of(arguments);
+  std::vector<power::Device> devices(arguments.devices.size());
+  std::ranges::transform(arguments.devices, devices.begin(), power::load_device);
+
+  std::optional<power::Timeline> timeline;
+  if (!arguments.timeline.empty()) {
+    refuse_to_replace_inputs(arguments);
+    timeline.emplace(arguments.timeline);
+  }
+  const auto watcher = [&](const power::Run& run, power::PolicyKind kind) {
+    const bool wanted = arguments.policies.empty()
+                            ? kind == power::PolicyKind::kSarsa || kind == power::PolicyKind::kLearn
+                            : std::ranges::count(settings.policies, kind) > 0;
+    return timeline && wanted ? timeline->sink_for(run, kind) : power::DecisionSink{};
+  };
+
+  std::vector<power::Run> runs;
+  for (const std::string& path : arguments.traces) {
+    const auto more =
+        power::simulate(power::trace_file(path, arguments.reading), devices, settings, watcher);
+    runs.insert(runs.end(), more.begin(), more.end());
+    if (std::ranges::all_of(settings.policies, [&](auto kind) { return runs.back().find(kind); }))
+      continue;
+    fmt::print(stderr, "poise: best-timeout is left out, as it must read {} twice\n", path);
+  }
+  if (timeline) timeline->commit();
+  fmt::print("{}", arguments.json ? power::summary_json(runs, settings)
+                                  : power::summary_text(runs, devices.size(), settings));
+}
+
+void add_reading_options(CLI::App& command, power::TraceOptions& options) {
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    return command.add_option(name, value, help)->group("Where a trace does not say");
+  };
+  add("--format", options.format, "csv, msr, blkparse, fio or pcap");
+  add("--time-unit", options.time_unit, "ns, us, ms, s, min or h");
+  add("--date-order", options.date_order, "dmy or mdy");
+  add("--time-column", options.time_column, "The column of arrivals, by title or position");
+  add("--duration-column", options.duration_column, "The column of service times");
+  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
+  add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
+      ->check(number_between(0, 100))
+      ->capture_default_str();
+  add("--disk", options.disk, "The disk to keep, in an MSR or blkparse trace of several");
+}
+
+}  // namespace
+
+void add_power_simulate(CLI::App& power) {
+  auto arguments = std::make_shared<SimulateArguments>();
+  power::SimulationSettings& settings = arguments->settings;
+  CLI::App* command = power.add_subcommand("simulate", "Compare sleep policies on request traces");
+  command->add_option("TRACE", arguments->traces, "Trace files, or - for standard input")
+      ->required();
+  command
+      ->add_option("--device", arguments->devices,
+                   "Device files, or names from `poise power devices`")
+      ->required()
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      ->add_option("--policy,--policies", arguments->policies,
+                   fmt::format("Only these: {}", fmt::join(power::kPolicyNames, ", ")))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_option("--baseline", arguments->baseline, "The policy that savings are against")
+      ->capture_default_str();
+  command
+      ->add_option("--timeout", settings.timeout_s, "Seconds for `timeout`, in place of break-even")
+      ->check(number_between(0, 1e9));
+  command
+      ->add_option("--max-latency", settings.max_latency_s,
+                   "The most seconds that a request may wait")
+      ->check(number_between(0, 1e9));
+  command
+      ->add_option("--delay-price", settings.delay_price_w,
+                   "The joules that a second of waking up is worth")
+      ->check(number_between(0, 1e12));
+  command
+      ->add_option("--cycles-per-day", settings.cycles_per_day,
+                   "The most sleeps in any 24 hours, in place of the device's; inf for no limit")
+      ->check(number_between(0, INFINITY));
+  command->add_option("--timeline", arguments->timeline,
+                      "A CSV file for each decision of sarsa and learn, or of each --policy");
+  command->add_flag("--json", arguments->json, "Print one JSON object");
+  add_reading_options(*command, arguments->reading);
+  command->callback([arguments] { run_simulate(*arguments); });
+}
+
+}  // namespace poise::cli

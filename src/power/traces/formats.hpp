@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "power/trace.hpp"
+#include "power/traces/period_builder.hpp"
+#include "tabular/line_reader.hpp"
+#include "tabular/table_reader.hpp"
+#include "tabular/text.hpp"
+#include "tabular/time_column.hpp"
+
+/// A reader for each format, and how to know the format from a file's start.
+namespace poise::power {
+
+bool is_pcap(std::string_view head);
+void read_pcap(const std::filesystem::path& path, PeriodBuilder& out);
+
+bool is_fio(std::string_view head);
+void read_fio(tabular::LineReader& lines, PeriodBuilder& out);
+
+bool is_blkparse(const tabular::LineReader& lines);
+void read_blkparse(tabular::LineReader& lines, const TraceOptions& options, PeriodBuilder& out);
+
+bool is_msr(const tabular::TableReader& table);
+void read_msr(tabular::TableReader& table, const TraceOptions& options, PeriodBuilder& out);
+
+/// A table of requests or of samples.
+void read_table(tabular::TableReader& table, const TraceOptions& options, PeriodBuilder& out);
+
+/// Keeps one disk's requests. Several disks' together would make each look busier than it is.
+class DiskChoice {
+ public:
+  explicit DiskChoice(const TraceOptions& options) : disk_(options.disk), chosen_(!disk_.empty()) {}
+
+  bool keeps(std::string_view disk, const tabular::LineReader& lines) {
+    if (disk == disk_) return true;
+    if (chosen_) return false;
+    if (!disk_.empty()) {
+      lines.fail("the trace has disks {} and {}; choose one with --disk", tabular::shown(disk_),
+                 tabular::shown(disk));
+    }
+    disk_ = disk;
+    return true;
+  }
+
+ private:
+  std::string disk_;
+  bool chosen_;
+};
+
+}  // namespace poise::power
