@@ -7,7 +7,7 @@
 /// with 1.
 namespace poise::cli {
 
-void add_measure(CLI::App& app);
+void add_measure_command(CLI::App& app);
 void add_train_command(CLI::App& app);
 void add_eval_command(CLI::App& app);
 void add_sweep_command(CLI::App& app);

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
+#include "cli/meter_options.hpp"
+#include "measure/summary.hpp"
 #include "support/stopwatch.hpp"
 #include "train/environment.hpp"
 #include "train/evaluate.hpp"
@@ -15,13 +18,30 @@ struct EvalFlags {
   ConfigFlags config;
   std::string policy;
   std::int64_t episodes = 100;
+  std::string telemetry;
+  measure::MeterOptions meter;
 };
+
+std::filesystem::path telemetry_path(const EvalFlags& flags) {
+  const bool in_run = flags.telemetry.empty() && std::filesystem::is_directory(flags.policy) &&
+                      access(flags.policy.c_str(), W_OK) == 0;
+  return in_run ? flags.policy + "/telemetry-eval.csv" : flags.telemetry;
+}
 
 void eval(const EvalFlags& flags) {
   const PolicyFile policy(flags.policy);
   const Config config = evaluation_config(policy, flags.config.assignments());
+  const auto play_all = [&] {
+    return evaluate(config, policy, flags.episodes, flags.config.threads);
+  };
+  measure::Meter meter(flags.meter);
+  meter.start(telemetry_path(flags));
   const Stopwatch stopwatch;
-  const Score score = evaluate(config, policy, flags.episodes, flags.config.threads);
+  const Score score = play_all();
+  const double seconds = stopwatch.seconds();
+  measure::Cost cost = meter.stop_or_repeat([&] { return play_all().steps == score.steps; });
+  cost.work.episodes = score.episodes;
+  cost.work.steps = score.steps;
   const double mean_episode_s = score.mean_steps() * facts_of(make_environment(config)).period_s;
   if (flags.config.json) {
     fmt::print("{}", json_text({{"env", name_of(config.env)},
@@ -33,13 +53,15 @@ void eval(const EvalFlags& flags) {
                                 {"worst_return", score.worst_return},
                                 {"steps", score.steps},
                                 {"mean_episode_s", mean_episode_s},
-                                {"seconds", stopwatch.seconds()}}));
+                                {"seconds", seconds},
+                                {"cost", measure::cost_json(cost)}}));
     return;
   }
   fmt::print("{} of {} episodes succeeded on {}.\n", score.successes, score.episodes,
              name_of(config.env));
   fmt::print("Mean return {:.1f}, worst {:.1f}; mean length {:.0f} steps ({:.1f} s).\n",
              score.mean_return(), score.worst_return, score.mean_steps(), mean_episode_s);
+  fmt::print("{}", measure::cost_text(measure::cost_json(cost)));
 }
 
 }  // namespace
@@ -52,6 +74,11 @@ void add_eval_command(CLI::App& app) {
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
   flags->config.add_for_evaluation_to(command);
+  command
+      .add_option("--telemetry", flags->telemetry,
+                  "Write the samples here; by default telemetry-eval.csv in a run folder")
+      ->type_name("FILE");
+  add_meter_options(command, flags->meter);
   command.callback([flags] { eval(*flags); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
+#include "measure/survey.hpp"
 #include "support/text_table.hpp"
 #include "train/agent.hpp"
 #include "train/machine.hpp"
@@ -35,7 +36,9 @@ void info(const InfoFlags& flags) {
   facts["backends"] = {"scalar", "simd"};
   facts["environments"] = kEnvNames;
   facts["presets"] = std::vector(preset_names().begin(), preset_names().end());
+  const Json sensors = measure::sensors_json();
   if (flags.config.json) {
+    facts["sensors"] = sensors;
     fmt::print("{}", json_text(facts));
     return;
   }
@@ -45,7 +48,7 @@ void info(const InfoFlags& flags) {
     for (const Json& item : value) words.push_back(plain_text(item));
     table.push_back({name, fmt::to_string(fmt::join(words, ", "))});
   }
-  fmt::print("{}", aligned_text(table, 2));
+  fmt::print("{}\n{}", aligned_text(table, 2), measure::sensors_text(sensors));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ int run(int argc, char** argv) {
   CLI::App app("Reinforcement learning that trains on the device that runs it.", "poise");
   app.set_version_flag("--version", "poise " POISE_VERSION);
   app.require_subcommand(1);
-  poise::cli::add_measure(app);
+  poise::cli::add_measure_command(app);
   poise::cli::add_train_command(app);
   poise::cli::add_eval_command(app);
   poise::cli::add_sweep_command(app);

@@ -54,7 +54,7 @@ Json measure_log(MeasureArguments& arguments) {
 
 Json measure_program(MeasureArguments& arguments) {
   arguments.meter.gpus = !arguments.no_gpu;
-  arguments.meter.interval_s = arguments.reading.interval_s.value_or(arguments.meter.interval_s);
+
   try {
     // With --json, standard output holds the one object and nothing else.
     auto [cost, status] = measure::measure_command(
@@ -118,7 +118,7 @@ void add_log_options(CLI::App& command, MeasureArguments& arguments) {
 
 }  // namespace
 
-void add_measure(CLI::App& app) {
+void add_measure_command(CLI::App& app) {
   const auto arguments = std::make_shared<MeasureArguments>();
   CLI::App& command = *app.add_subcommand(
       "measure", "Say what a command, or the time in a power log, cost in energy, load and heat");
@@ -130,10 +130,6 @@ void add_measure(CLI::App& app) {
                                      "nvidia-smi, turbostat, vcgencmd or a meter's table")
                          ->type_name("FILE")
                          ->excludes("command");
-  command
-      .add_option("--interval", arguments->reading.interval_s,
-                  "Between samples (default 0.1), or between the rows of a log without times")
-      ->type_name("SECONDS");
   command
       .add_option("--episodes", arguments->work.episodes,
                   "Episodes done, for figures per watt-hour")
@@ -156,11 +152,15 @@ void add_measure(CLI::App& app) {
       ->excludes("--out");
   command.add_flag("--no-gpu", arguments->no_gpu, "Leave NVIDIA GPUs out")->excludes(log);
   add_meter_options(command, arguments->meter);
+  command.get_option("--interval")
+      ->description("Between samples (0.1), or between the rows of a log without times");
   log->excludes("--repeat", "--repeat-for");
   add_log_options(command, *arguments);
   command.callback([arguments, &command] {
     arguments->command = command_words(arguments->program, command.remaining());
-    arguments->work.decisions = arguments->work.steps;
+
+    if (command.count("--interval") > 0)
+      arguments->reading.interval_s = arguments->meter.interval_s;
     run_measure(*arguments);
   });
 }

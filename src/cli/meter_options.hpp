@@ -9,6 +9,8 @@ namespace poise::cli {
 /// The options that every measured command shares.
 inline void add_meter_options(CLI::App& command, measure::MeterOptions& options) {
   const auto in_group = [](CLI::Option* option) { option->group("Measuring"); };
+  in_group(command.add_option("--interval", options.interval_s, "Between samples (0.1)")
+               ->type_name("SECONDS"));
   in_group(command
                .add_option("--rail", options.rails,
                            "Count this power rail instead of the best found; may be repeated")

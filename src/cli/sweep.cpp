@@ -8,8 +8,11 @@
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/meter_options.hpp"
 #include "cli/progress_bar.hpp"
 #include "experiment/sweep_results.hpp"
+#include "measure/cost_files.hpp"
+#include "measure/summary.hpp"
 #include "support/error.hpp"
 #include "support/folders.hpp"
 #include "support/text_table.hpp"
@@ -25,6 +28,7 @@ struct SweepFlags {
   std::string out;
   std::string resume;
   std::vector<std::string> merge;
+  measure::MeterOptions meter;
 };
 
 std::string estimate_cell(const Json& estimate, int decimals, double scale = 1) {
@@ -63,6 +67,7 @@ void report_sweep(const SweepFlags& flags, const SweepPlan& plan,
     fmt::print("{}", json_text(summary));
   } else {
     print_sweep(plan, summary);
+    if (!summary["cost"].is_null()) fmt::print("{}", measure::cost_text(summary["cost"]));
   }
 }
 
@@ -72,6 +77,51 @@ SweepPlan planned(const SweepFlags& flags, const Assignments& given) {
   SweepPlan plan = flags.plan;
   plan.set_grid(given, flags.grid);
   return plan;
+}
+
+/// Runs what is left of the sweep under the meter, and gives the facts of this call.
+Json measured_sweep(const SweepPlan& plan, const std::filesystem::path& folder,
+                    const SweepOptions& options, measure::Meter& meter,
+                    const std::atomic<bool>& stop) {
+  const auto [index, count] = options.shard;
+  const std::string tag = count > 1 ? fmt::format("-shard-{}-of-{}", index, count) : "";
+  const std::filesystem::path telemetry = measure::next_telemetry(folder, tag);
+  const bool first_sitting = telemetry.stem() == "telemetry" + tag;
+  meter.measure_idle(stop);
+  meter.start(telemetry);
+  const Stopwatch stopwatch;
+  const SweepWork work = run_sweep(plan, folder, options, stop);
+  Json facts = {{"seconds", stopwatch.seconds()},
+                {"new_runs", work.runs},
+                {"threads", options.threads},
+                {"cost", nullptr}};
+  if (work.runs == 0 && !stop) {
+    std::filesystem::remove(telemetry);
+    return facts;
+  }
+
+  const auto sweep_again = [&] {
+    const std::filesystem::path scratch = folder / (".repeat" + tag);
+    std::filesystem::remove_all(scratch);
+    make_folder(scratch);
+    run_sweep(plan, scratch, {options.shard, options.threads}, stop);
+    std::filesystem::remove_all(scratch);
+    return !stop;
+  };
+  // Runs that an interruption split are paid for in one sitting and counted in another.
+  const bool whole =
+      first_sitting && !stop && work.runs == (plan.members() - index + count - 1) / count;
+  measure::Cost cost = whole ? meter.stop_or_repeat(sweep_again) : meter.stop();
+  if (whole) {
+    cost.work.episodes = work.episodes;
+    cost.work.steps = work.steps;
+    cost.work.solved = work.solved;
+  } else {
+    cost.notes.emplace_back("this is the cost of a part of the sweep");
+  }
+  facts["cost"] = measure::cost_json(cost);
+  measure::save_cost(folder, facts["cost"]);
+  return facts;
 }
 
 void sweep(const SweepFlags& flags) {
@@ -88,6 +138,7 @@ void sweep(const SweepFlags& flags) {
   const std::atomic<bool>& stop = catch_interrupts();
   const SweepPlan plan =
       flags.resume.empty() ? planned(flags, given) : SweepPlan::read(flags.resume);
+  measure::Meter meter(flags.meter);
   ProgressBar bar;
   const SweepOptions options = {
       Shard::parse(flags.shard), threads_that_fit(plan, flags.config.threads),
@@ -101,12 +152,9 @@ void sweep(const SweepFlags& flags) {
   }
   plan.settle_in(folder);
 
-  const Stopwatch stopwatch;
-  const SweepWork work = run_sweep(plan, folder, options, stop);
+  const Json this_call = measured_sweep(plan, folder, options, meter, stop);
   bar.erase();
-  report_sweep(
-      flags, plan, folder,
-      {{"seconds", stopwatch.seconds()}, {"new_runs", work.runs}, {"threads", options.threads}});
+  report_sweep(flags, plan, folder, this_call);
   exit_if_interrupted();
 }
 
@@ -143,6 +191,7 @@ void add_sweep_command(CLI::App& app) {
           ->excludes(resume)
           ->excludes(shard);
   for (CLI::Option* option : plan_options) option->excludes(resume)->excludes(merge);
+  add_meter_options(command, flags->meter);
   command.callback([flags] { sweep(*flags); });
 }
 

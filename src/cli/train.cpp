@@ -6,7 +6,10 @@
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/meter_options.hpp"
 #include "cli/progress_bar.hpp"
+#include "measure/cost_files.hpp"
+#include "measure/summary.hpp"
 #include "train/resolve.hpp"
 #include "train/run.hpp"
 
@@ -18,6 +21,7 @@ struct TrainFlags {
   std::string out;
   std::string resume;
   std::string from;
+  measure::MeterOptions meter;
 };
 
 Run open_run(const TrainFlags& flags) {
@@ -52,23 +56,81 @@ void print_run(const Json& summary, const Run& run) {
         best["step"].get<std::int64_t>(), best["successes"].get<std::int64_t>(),
         best["episodes"].get<std::int64_t>(), best["mean_return"].get<double>());
   }
+  fmt::print("{}", measure::cost_text(summary["cost"]));
   fmt::print("Saved in {}{}\n", run.folder().string(),
              run.trainer().finished() ? "" : "; go on with --resume");
 }
 
+/// Measures what one call adds to a run.
+class Sitting {
+ public:
+  Sitting(const TrainFlags& flags, const Run& run, measure::Meter& meter,
+          const std::atomic<bool>& stop)
+      : flags_(flags),
+        trainer_(run.trainer()),
+        meter_(meter),
+        stop_(stop),
+        earlier_(measure::summarised_cost(run.folder())),
+        steps_before_(trainer_.agent().steps()),
+        episodes_before_(trainer_.agent().episodes()),
+        done_(trainer_.finished() && !earlier_.is_null()) {
+    if (done_) return;
+    if (!earlier_.is_null()) measure::save_cost(run.folder(), earlier_);
+    meter.measure_idle(stop);
+    meter.start(measure::next_telemetry(run.folder()));
+  }
+
+  void add_cost(Json& summary) const {
+    summary["cost"] = done_ ? earlier_ : measure::cost_json(cost(summary["solved"] == true));
+  }
+
+ private:
+  [[nodiscard]] measure::Cost cost(bool solved) const {
+    measure::Cost cost =
+        stop_ ? meter_.stop() : meter_.stop_or_repeat([this] { return train_again(); });
+    cost.work.steps = trainer_.agent().steps() - steps_before_;
+    cost.work.episodes = trainer_.agent().episodes() - episodes_before_;
+    cost.work.solved =
+        solved && steps_before_ == 0 && trainer_.config().train.stop_when_solved ? 1 : 0;
+    if (steps_before_ > 0)
+      cost.notes.push_back(fmt::format("this is the cost from step {} on", steps_before_));
+    return cost;
+  }
+
+  /// The same settings give the same steps.
+  [[nodiscard]] bool train_again() const {
+    Trainer again(trainer_.config(), flags_.config.threads);
+    if (!flags_.from.empty()) again.start_from(PolicyFile(flags_.from));
+    again.run(stop_);
+    return !stop_;
+  }
+
+  const TrainFlags& flags_;
+  const Trainer& trainer_;
+  measure::Meter& meter_;
+  const std::atomic<bool>& stop_;
+  Json earlier_;
+  std::int64_t steps_before_;
+  std::int64_t episodes_before_;
+  bool done_;  ///< Nothing is left to do, so the earlier cost stands.
+};
+
 void train(const TrainFlags& flags) {
   const std::atomic<bool>& stop = catch_interrupts();
+  measure::Meter meter(flags.meter);
   Run run = open_run(flags);
+  const Sitting sitting(flags, run, meter, stop);
   ProgressBar bar;
   std::optional<double> latest_return;
-  Json summary = run.train(stop, [&](const TrainingNews& news) {
+  const auto show_news = [&](const TrainingNews& news) {
     if (!news.episodes.empty()) latest_return = news.episodes.back().total_reward;
     bar.show(run.trainer().progress(), [&] {
       const Agent& agent = run.trainer().agent();
       return fmt::format("step {}, episode {}{}", agent.steps(), agent.episodes(),
                          latest_return ? fmt::format(", return {:.1f}", *latest_return) : "");
     });
-  });
+  };
+  Json summary = run.train(stop, show_news, [&](Json& facts) { sitting.add_cost(facts); });
   bar.erase();
   if (flags.config.json) {
     summary["run"] = run.folder().string();
@@ -91,10 +153,12 @@ void add_train_command(CLI::App& app) {
   CLI::Option* from =
       command.add_option("--from", flags->from, "Start from this policy and its settings")
           ->type_name("POLICY");
+  add_meter_options(command, flags->meter);
   command.add_option("--resume", flags->resume, "Go on with a run from its checkpoint")
       ->type_name("RUN")
       ->excludes(out)
-      ->excludes(from);
+      ->excludes(from)
+      ->excludes("--repeat", "--repeat-for");
   command.callback([flags] { train(*flags); });
 }
 

@@ -128,6 +128,7 @@ SweepWork run_sweep(const SweepPlan& plan, const std::filesystem::path& folder,
       const std::lock_guard lock(work_mutex);
       work.steps += record->at("steps").get<std::int64_t>();
       work.episodes += record->at("episodes").get<std::int64_t>();
+      work.solved += record->at("solved") == true ? 1 : 0;
       options.on_progress(++work.runs, std::ssize(pending));
     }
   });

@@ -24,6 +24,7 @@ struct SweepWork {
   std::int64_t runs = 0;
   std::int64_t steps = 0;
   std::int64_t episodes = 0;
+  std::int64_t solved = 0;
 };
 
 struct SweepOptions {

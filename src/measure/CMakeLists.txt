@@ -3,6 +3,7 @@ poise_library(measure
     attach.cpp
     channel.cpp
     command.cpp
+    cost_files.cpp
     ledger.cpp
     log.cpp
     logs/known_tables.cpp

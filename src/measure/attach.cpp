@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/cost_files.hpp"
 #include "measure/summary.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -19,8 +20,7 @@ Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const 
   const auto count = [&](const char* key) {
     return known<std::uint64_t>(own.at("work").at(key)).value_or(0);
   };
-  const Work work{count("episodes"), count("steps"), count("decisions"),
-                  own.at("work").at("solved").get<bool>()};
+  const Work work{count("episodes"), count("steps"), count("solved")};
   options.run = {own.at("started_unix_s").get<double>(),
                  own.at("seconds").get<double>() * static_cast<double>(runs),
                  own.at("utc_offset_s").get<int>()};
@@ -43,12 +43,14 @@ Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const 
 
 Json attach_log(const std::filesystem::path& log, LogOptions options,
                 const std::filesystem::path& run) {
-  constexpr std::size_t kMaxSummaryBytes = 64 << 20;
   const bool folder = std::filesystem::is_directory(run);
-  const std::filesystem::path path = folder ? run / "summary.json" : run;
+  const std::filesystem::path path =
+      !folder ? run : run / (summarised_cost(run).is_null() ? "cost.json" : "summary.json");
+  if (folder && !std::filesystem::exists(path))
+    throw InputError("{} holds no measured run or sweep", run.string());
   if (folder && options.telemetry.empty()) options.telemetry = run / "telemetry-log.csv";
   try {
-    Json summary = Json::parse(read_file(path, kMaxSummaryBytes));
+    Json summary = read_json(path);
     Json& cost = summary.contains("cost") ? summary["cost"] : summary;
     if (cost.at("version") > kCostVersion)
       throw InputError("{} was written by a later release of Poise", path.string());

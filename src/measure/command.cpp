@@ -84,6 +84,7 @@ CommandResult measure_command(Command command, const MeterOptions& options) {
     return find_sensors(system_root(), options.gpus);
   }();
   Meter meter(options, machine, processes);
+  meter.measure_idle();
 
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the exit status would be lost.
   const BlockedSignals blocked(signals);

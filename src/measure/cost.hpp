@@ -12,9 +12,9 @@ namespace poise::measure {
 /// What one run got done. Zero is unknown.
 struct Work {
   std::uint64_t episodes = 0;
-  std::uint64_t steps = 0;
-  std::uint64_t decisions = 0;  ///< Actions chosen, those of validation included.
-  bool solved = false;          ///< It began untrained and ended on solving its task.
+  std::uint64_t steps =
+      0;  ///< Each is one decision. Those of validation are overhead, and not counted.
+  std::uint64_t solved = 0;  ///< Policies trained until they solved their task.
 };
 
 struct ChannelSummary {
@@ -52,6 +52,7 @@ struct Cost {
   std::optional<double> started_unix_s;
   std::optional<int> utc_offset_s;
   std::string source = "sensors";  ///< Or the log's format.
+  std::string telemetry;           ///< The name of the file of samples, if there is one.
   std::uint64_t samples = 0;
   std::vector<ChannelSummary> channels;  ///< Those that gave a reading.
   std::vector<std::string> notes;        ///< Why a figure is missing or to be doubted.

@@ -96,6 +96,7 @@ class LogPass {
 
     Cost cost = ledger_.cost(length(time));
     cost.source = log_.format;
+    cost.telemetry = options_.telemetry.filename();
     cost.started_unix_s = started_unix_s();
     cost.idle_power_w = idle_ ? idle_->cost(options_.idle_s).mean_power_w : options_.idle_power_w;
     add_notes(cost);

@@ -65,6 +65,7 @@ class Meter::Session {
     if (sampler_.joinable()) throw std::logic_error("the meter is already running");
     ledger_ = {channels_, total_};
     write_error_ = 0;
+    telemetry_name_ = telemetry.filename();
     if (!telemetry.empty()) {
       telemetry_.reset(std::fopen(telemetry.c_str(), "we"));
       if (!telemetry_) throw_file_error("write", telemetry);
@@ -182,6 +183,7 @@ class Meter::Session {
     ledger.hold_to_edges(last.time_s, interval_s_);
     Cost cost = ledger.cost(last.time_s);
     cost.cpu_seconds = last.cpu_s;
+    cost.telemetry = telemetry_name_;
     if (const std::uint64_t bytes = process_->peak_memory_bytes(); bytes > 0)
       cost.peak_memory_bytes = bytes;
     cost.started_unix_s = started_unix_s_;
@@ -220,6 +222,7 @@ class Meter::Session {
   Ledger ledger_{{}, {}};
   std::optional<Sample> first_;
   File telemetry_;
+  std::string telemetry_name_;
   int write_error_ = 0;
 
   std::mutex counter_mutex_;
@@ -234,17 +237,27 @@ Meter::Meter(const MeterOptions& options)
 
 Meter::Meter(const MeterOptions& options, const Machine& machine, std::shared_ptr<Process> process)
     : options_(checked(options)),
-      session_(std::make_unique<Session>(options, machine, std::move(process))) {
-  if (options.idle_s == 0 || options.idle_power_w) return;
-  start();
-  if (const auto period = read().period_s)
-    std::this_thread::sleep_for(to_duration(std::max(options.idle_s, kSoundPeriods * *period)));
-  options_.idle_power_w = stop().mean_power_w;
-}
+      session_(std::make_unique<Session>(options, machine, std::move(process))) {}
 
 Meter::~Meter() = default;
 
-void Meter::start(const std::filesystem::path& telemetry) { session_->start(telemetry); }
+void Meter::measure_idle(const std::atomic<bool>& stop) {
+  const double least_s = std::exchange(options_.idle_s, 0);
+  if (least_s == 0 || options_.idle_power_w) return;
+  session_->start({});
+  const Clock::time_point began = Clock::now();
+  const std::optional<double> period_s = session_->read().period_s;
+  while (period_s && !stop && seconds_since(began) < std::max(least_s, kSoundPeriods * *period_s)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  options_.idle_power_w = session_->stop().mean_power_w;
+}
+
+void Meter::start(const std::filesystem::path& telemetry) {
+  measure_idle();
+  telemetry_ = telemetry;
+  session_->start(telemetry);
+}
 
 Cost Meter::read() {
   Cost cost = session_->read();

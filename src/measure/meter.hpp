@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -38,12 +39,15 @@ struct MeterOptions {
 ///     std::fputs(cost_text(cost_json(cost)).c_str(), stdout);
 class Meter {
  public:
-  /// Finds the sensors and, if asked to, measures idle power. Bad options throw InputError.
+  /// Finds the sensors. Bad options throw InputError.
   explicit Meter(const MeterOptions& options);
   Meter(const MeterOptions& options, const Machine& machine, std::shared_ptr<Process> process);
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
   ~Meter();
+
+  /// Measures idle power if that was asked for and not yet done, as start() otherwise would.
+  void measure_idle(const std::atomic<bool>& stop = false);
 
   /// Rows are written to `telemetry`, if given, as they are taken, so a crash keeps them.
   void start(const std::filesystem::path& telemetry = {});
@@ -54,13 +58,17 @@ class Meter {
   Cost stop();
 
   /// Measures `work` again and again, in batches that each span enough of the sensor's periods,
-  /// until the batches agree or `work` returns false.
+  /// until the batches agree. If `work` returns false, the whole batches so far are the result.
   Cost repeat(const std::function<bool()>& work, const std::filesystem::path& telemetry = {});
+
+  /// stop(); but if the options ask for repeats, those of `work` replace this measurement.
+  Cost stop_or_repeat(const std::function<bool()>& work);
 
  private:
   class Session;
 
   MeterOptions options_;
+  std::filesystem::path telemetry_;
   std::unique_ptr<Session> session_;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "measure/meter.hpp"
@@ -53,26 +54,30 @@ Cost Meter::repeat(const std::function<bool()>& work, const std::filesystem::pat
   std::vector<double> joules;
   std::vector<double> seconds;
   std::uint64_t runs = 0;
-  double joules_before = 0;
-  double seconds_before = 0;
+  Cost cost;  // Up to the end of the last whole batch.
   start(telemetry);
-  for (bool going = true; going;) {
+  bool going = true;
+  while (seconds.size() < kLeastBatches ||
+         (seconds.size() < kMostBatches && !joules.empty() && !agree(joules))) {
     const Clock::time_point began = Clock::now();
     double batch_runs = 0;
     for (; going && (batch_runs == 0 || seconds_since(began) < batch_s); ++runs, ++batch_runs)
       going = work();
     if (!going) break;
-    const Cost so_far = read();
-    seconds.push_back((so_far.seconds.value_or(0) - seconds_before) / batch_runs);
-    seconds_before = so_far.seconds.value_or(0);
-    if (so_far.energy_j) joules.push_back((*so_far.energy_j - joules_before) / batch_runs);
-    joules_before = so_far.energy_j.value_or(0);
-    going = seconds.size() < kLeastBatches ||
-            (seconds.size() < kMostBatches && !joules.empty() && !agree(joules));
+    const Cost before = std::exchange(cost, read());
+    cost.runs = runs;
+    seconds.push_back((cost.seconds.value_or(0) - before.seconds.value_or(0)) / batch_runs);
+    if (cost.energy_j)
+      joules.push_back((*cost.energy_j - before.energy_j.value_or(0)) / batch_runs);
   }
 
-  Cost cost = stop();
-  cost.runs = runs;
+  if (Cost whole = stop(); going || seconds.empty()) {
+    cost = std::move(whole);
+    cost.runs = runs;
+  }
+  if (!going)
+    cost.notes.emplace_back(seconds.empty() ? "the last run was cut short"
+                                            : "the repeats were cut short");
   cost.time_spread_s = spread_of(seconds);
   cost.energy_spread_j = spread_of(joules);
   if (cost.energy_j && !agree(joules)) {
@@ -81,6 +86,11 @@ Cost Meter::repeat(const std::function<bool()>& work, const std::filesystem::pat
                                      100 * kSoundMargin));
   }
   return cost;
+}
+
+Cost Meter::stop_or_repeat(const std::function<bool()>& work) {
+  Cost cost = stop();
+  return options_.repeats() ? repeat(work, std::filesystem::path(telemetry_)) : cost;
 }
 
 }  // namespace poise::measure

@@ -12,14 +12,15 @@ Json per_work(std::optional<double> joules, const Work& work) {
     return energy > 0 && count > 0 ? Json(static_cast<double>(count) * kJoulesPerWattHour / energy)
                                    : Json();
   };
+  const auto each = [&](std::uint64_t count) {
+    return energy > 0 && count > 0 ? Json(energy / static_cast<double>(count)) : Json();
+  };
   return {
       {"energy_j", or_null(joules)},
       {"episodes_per_wh", per_wh(work.episodes)},
       {"steps_per_wh", per_wh(work.steps)},
-      {"energy_per_decision_j", energy > 0 && work.decisions > 0
-                                    ? Json(energy / static_cast<double>(work.decisions))
-                                    : Json()},
-      {"energy_to_solved_j", work.solved ? or_null(joules) : Json()},
+      {"energy_per_decision_j", each(work.steps)},
+      {"energy_to_solved_j", each(work.solved)},
   };
 }
 
@@ -82,9 +83,10 @@ Json cost_json(const Cost& cost) {
       {"work",
        {{"episodes", known(cost.work.episodes)},
         {"steps", known(cost.work.steps)},
-        {"decisions", known(cost.work.decisions)},
+
         {"solved", cost.work.solved}}},
       {"source", cost.source},
+      {"telemetry", cost.telemetry.empty() ? Json() : Json(cost.telemetry)},
       {"samples", cost.samples},
       {"started_unix_s", or_null(cost.started_unix_s)},
       {"utc_offset_s", or_null(cost.utc_offset_s)},

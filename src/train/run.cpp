@@ -114,14 +114,15 @@ Run Run::resume(const std::filesystem::path& folder, const Assignments& given, i
 }
 
 Json Run::train(const std::atomic<bool>& stop,
-                const std::function<void(const TrainingNews&)>& on_news) {
+                const std::function<void(const TrainingNews&)>& on_news,
+                const std::function<void(Json&)>& complete) {
   stopwatch_ = {};
   trainer_.run(stop, {[&](const TrainingNews& news) {
                         log(news);
                         if (on_news) on_news(news);
                       },
                       [&] { save(); }});
-  return save();
+  return save(complete);
 }
 
 void Run::rewind_logs() {
@@ -160,7 +161,7 @@ void Run::checkpoint() {
 }
 
 /// The checkpoint goes first, since the other files can be made again from it.
-Json Run::save() {
+Json Run::save(const std::function<void(Json&)>& complete) {
   checkpoint();
   const std::string policy = trainer_.policy_bytes();
   if (!policy.empty()) write_file(folder_ / kPolicyFileName, policy);
@@ -176,6 +177,7 @@ Json Run::save() {
                   {"kernels", kernels_for(config.backend).name},
                   {"threads", trainer_.agent().threads()},
                   {"machine", describe_machine()}});
+  if (complete) complete(summary);
   write_file(folder_ / kSummaryName, json_text(summary));
   return summary;
 }

@@ -26,9 +26,11 @@ class Run {
   /// Whether `folder` has got far enough to be resumed.
   static bool exists(const std::filesystem::path& folder);
 
-  /// Trains until it is finished or `stop` is set, and saves everything. Returns the summary.
+  /// Trains until it is finished or `stop` is set, and saves everything. Returns the summary,
+  /// to which `complete` may add before it is written.
   Json train(const std::atomic<bool>& stop,
-             const std::function<void(const TrainingNews&)>& on_news = {});
+             const std::function<void(const TrainingNews&)>& on_news = {},
+             const std::function<void(Json&)>& complete = {});
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const Trainer& trainer() const { return trainer_; }
@@ -40,7 +42,7 @@ class Run {
   void rewind_logs();
   void visit_state(TensorVisitor& visit);
   void checkpoint();
-  Json save();
+  Json save(const std::function<void(Json&)>& complete = {});
 
   Trainer trainer_;
   std::filesystem::path folder_;

@@ -65,16 +65,13 @@ TEST(Ledger, SaysWhatItBridgedAndWhatItLeftOut) {
 }
 
 TEST(Summary, FiguresAreForOneRunAndNetOfIdle) {
-  const Json json = cost_json({.runs = 2,
-                               .seconds = 4,
-                               .energy_j = 14'400,
-                               .idle_power_w = 1800,
-                               .work = {10, 500, 800, true}});
+  const Json json = cost_json(
+      {.runs = 2, .seconds = 4, .energy_j = 14'400, .idle_power_w = 1800, .work = {10, 500, 2}});
   EXPECT_EQ(json.at("seconds"), 2);
   EXPECT_EQ(json.at("episodes_per_wh"), 5);
   EXPECT_EQ(json.at("steps_per_wh"), 250);
-  EXPECT_EQ(json.at("energy_per_decision_j"), 9);
-  EXPECT_EQ(json.at("energy_to_solved_j"), 7200);
+  EXPECT_EQ(json.at("energy_per_decision_j"), 14.4);
+  EXPECT_EQ(json.at("energy_to_solved_j"), 3600);
   EXPECT_EQ(json.at("net").at("energy_j"), 3600);
   EXPECT_EQ(json.at("net").at("episodes_per_wh"), 10);
   EXPECT_TRUE(cost_json({.seconds = 1, .energy_j = 1, .idle_power_w = 2}).at("net").is_null());

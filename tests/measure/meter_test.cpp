@@ -124,6 +124,7 @@ TEST(Meter, IdlePowerIsMeasuredFirst) {
   std::atomic<double> watts = 1.5;
   Meter meter =
       meter_of({.interval_s = 0.005, .idle_s = 0.05}, {rail([&] { return watts.load(); })});
+  meter.measure_idle();
   watts = 4;
   meter.start();
   EXPECT_NEAR(meter.stop().idle_power_w.value_or(0), 1.5, 1e-9);

@@ -1,0 +1,36 @@
+#include "measure/cost_files.hpp"
+
+#include <fmt/core.h>
+
+#include "support/files.hpp"
+#include "tabular/text.hpp"
+
+namespace poise::measure {
+
+std::filesystem::path next_telemetry(const std::filesystem::path& folder, std::string_view tag) {
+  std::filesystem::path path = folder / fmt::format("telemetry{}.csv", tag);
+  for (int sitting = 2; std::filesystem::exists(path); ++sitting)
+    path = folder / fmt::format("telemetry{}-{}.csv", tag, sitting);
+  return path;
+}
+
+void save_cost(const std::filesystem::path& folder, const Json& cost) {
+  const std::string stem =
+      std::filesystem::path(cost.value("own", cost).value("telemetry", "")).stem();
+  std::string_view tag = stem;
+  tabular::consume(tag, "telemetry");
+  write_file(folder / fmt::format("cost{}.json", tag), json_text(cost));
+}
+
+Json read_json(const std::filesystem::path& path) {
+  constexpr std::size_t kMaxBytes = 64 << 20;
+  return Json::parse(read_file(path, kMaxBytes), nullptr, false);
+}
+
+Json summarised_cost(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / "summary.json";
+  const Json summary = std::filesystem::exists(path) ? read_json(path) : Json();
+  return summary.contains("cost") && summary.at("cost").is_object() ? summary.at("cost") : Json();
+}
+
+}  // namespace poise::measure
