@@ -147,9 +147,9 @@ void Trainer::visit_state(TensorVisitor& visit) {
   visit({"best", "squared_returns"}, scalar_of(best_.score.squared_returns));
   visit({"best", "worst_return"}, scalar_of(best_.score.worst_return));
   // A visitor that loads has just changed the size.
-  std::uint64_t policy_size = best_policy_.size();
-  visit({"best", "policy_bytes"}, scalar_of(policy_size));
-  best_policy_.resize(policy_size);
+  best_policy_size_ = best_policy_.size();
+  visit({"best", "policy_bytes"}, scalar_of(best_policy_size_));
+  best_policy_.resize(best_policy_size_);
   visit({"best", "policy"},
         vector_of(reinterpret_cast<std::uint8_t*>(best_policy_.data()), best_policy_.size()));
 }

@@ -78,6 +78,8 @@ class Trainer {
   std::int64_t solved_at_ = -1;
   Validation best_;
   std::string best_policy_;
+  /// A member, since a visitor may read it after visit_state() has returned.
+  std::uint64_t best_policy_size_ = 0;
 };
 
 }  // namespace poise
