@@ -32,7 +32,7 @@ struct SweepFlags {
 };
 
 std::string estimate_cell(const Json& estimate, int decimals, double scale = 1) {
-  const std::string centre = number_cell(estimate.front(), decimals, scale);
+  std::string centre = number_cell(estimate.front(), decimals, scale);
   if (estimate["low"].is_null() && estimate["high"].is_null()) return centre;
   return fmt::format("{} [{}, {}]", centre, number_cell(estimate["low"], decimals, scale),
                      number_cell(estimate["high"], decimals, scale));
