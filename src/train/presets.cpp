@@ -14,23 +14,62 @@ struct TaskDefaults {
   std::string_view tabular;
 };
 
-constexpr TaskDefaults kRigDefaults = {
-    "train.validation_episodes = 500", R"(train = { max_steps = 200_000, validate_every = 250 })",
-    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+// A policy that falls once in 200 episodes would often pass a shorter validation, and then fail
+// two of a user's hundred.
+constexpr TaskDefaults kRigDefaults = {"train = { validation_episodes = 1000, start_spread = 0.3 }",
+                                       R"(
+train = { max_steps = 200_000, validate_every = 500 }
+dqn = { learning_rate = 0.003, target_period = 20, gap = 0.5 }
+)",
+                                       R"(
+train = { max_steps = 10_000_000, validate_every = 200_000, episode_steps = 200 }
+tabular.trace_decay = 0.5
+)"};
 
-constexpr TaskDefaults kCartPoleDefaults = {
-    "train.validation_episodes = 200", R"(train = { max_steps = 200_000, validate_every = 250 })",
-    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+constexpr TaskDefaults kCartPoleDefaults = {R"(
+train.validation_episodes = 200
+learn.discount = 0.99
+)",
+                                            R"(
+train = { max_steps = 200_000, validate_every = 250 }
+explore.hold = 5
+dqn = { learning_rate = 0.002, target_period = 20, n_step = 3, gap = 0.5 }
+)",
+                                            R"(
+train = { max_steps = 10_000_000, validate_every = 20_000 }
+tabular = { buckets = 4, trace_decay = 0.5 }
+)"};
 
-constexpr TaskDefaults kMountainCarDefaults = {
-    "train = { validation_episodes = 200, target_return = -101 }",
-    R"(train = { max_steps = 500_000, validate_every = 500 })",
-    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+constexpr TaskDefaults kMountainCarDefaults = {R"(
+train = { validation_episodes = 200, target_return = -101 }
+learn.discount = 0.995
+)",
+                                               R"(
+train = { max_steps = 500_000, validate_every = 500 }
+explore = { start = 0.03, end = 0.03, hold = 30 }
+dqn = { learning_rate = 0.002, replay = 50_000, target_period = 100, n_step = 4, gap = 0.5, average = 100 }
+)",
+                                               R"(
+train = { max_steps = 10_000_000, validate_every = 20_000 }
+explore = { start = 0.01, end = 0.01 }
+tabular = { buckets = 14, trace_decay = 0.8 }
+)"};
 
-constexpr TaskDefaults kAcrobotDefaults = {
-    "train = { validation_episodes = 200, target_return = -77, target_success = 0.99 }",
-    R"(train = { max_steps = 500_000, validate_every = 500 })",
-    R"(train = { max_steps = 5_000_000, validate_every = 20_000 })"};
+constexpr TaskDefaults kAcrobotDefaults = {R"(
+train = { validation_episodes = 200, target_return = -77, target_success = 0.99 }
+learn.discount = 0.995
+)",
+                                           R"(
+train = { max_steps = 1_000_000, validate_every = 2500 }
+learn.ranges = [[-1, 1], [-0.5, 0.5], [-1, 1], [-0.5, 0.5], [-2, 2], [-4, 4]]
+explore = { start = 0.05, end = 0.05 }
+dqn = { replay = 50_000, train_every = 4, target_period = 100, n_step = 3, gap = 0.5, average = 300 }
+)",
+                                           R"(
+train = { max_steps = 10_000_000, validate_every = 20_000 }
+explore = { start = 0.01, end = 0.01 }
+tabular = { buckets = [2, 3, 2, 3, 5, 5], trace_decay = 0.8 }
+)"};
 
 /// In the order of EnvId.
 constexpr std::array kTaskDefaults = {kRigDefaults, kRigDefaults, kCartPoleDefaults,
@@ -73,6 +112,8 @@ fits = 8
 target_period = 0
 double = false
 n_step = 1
+gap = 0
+average = 0
 )";
 
 constexpr std::string_view kStudyTarget = R"(
@@ -100,6 +141,8 @@ train_every = 1
 target_period = 100
 double = false
 n_step = 1
+gap = 0
+average = 0
 )";
 
 constexpr std::array<std::string_view, 5> kPresetNames = {

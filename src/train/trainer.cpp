@@ -56,7 +56,8 @@ void Trainer::advance(std::int64_t steps, const std::atomic<bool>& stop, Trainin
 
 void Trainer::validate_now(const std::atomic<bool>& stop, TrainingNews& news) {
   std::optional<Validation> result =
-      validate(config_, std::bind_front(&Agent::act, agent_.get()), validation_episodes_, stop);
+      validate(config_, std::bind_front(&Agent::act, agent_.get()),
+               best_policy_.empty() ? nullptr : &best_, validation_episodes_, stop);
   if (!result) return;
   result->step = validated_at_ = agent_->steps();
   validation_episodes_ += result->score.episodes;

@@ -16,9 +16,10 @@ bool Validation::beats(const Validation& other) const {
   return rank(*this) > rank(other);
 }
 
-std::optional<Validation> validate(const Config& config, const Actor& actor,
+std::optional<Validation> validate(const Config& config, const Actor& actor, const Validation* best,
                                    std::int64_t first_episode, const std::atomic<bool>& stop) {
   constexpr std::int64_t kFirstRound = 4;
+  constexpr std::int64_t kEpisodesToBeBest = 16;
   const TrainSettings& train = config.train;
   // The margin keeps the rounding of a share such as 0.99 from costing an episode.
   const double failures_allowed =
@@ -36,12 +37,13 @@ std::optional<Validation> validate(const Config& config, const Actor& actor,
                    first_episode + score.episodes, round});
     const bool last_round = score.episodes == train.validation_episodes;
     const double doubt = last_round ? 0 : score.standard_error().value_or(0);
-    if (static_cast<double>(score.episodes - score.successes) > failures_allowed ||
-        score.mean_return() + doubt < train.target_return) {
-      return result;
-    }
+    result.passed = static_cast<double>(score.episodes - score.successes) <= failures_allowed &&
+                    score.mean_return() + doubt >= train.target_return;
+    // A few lucky episodes must not be enough to replace the best policy.
+    const bool contends =
+        score.episodes < kEpisodesToBeBest && (best == nullptr || result.beats(*best));
+    if (!result.passed && !contends) break;
   }
-  result.passed = true;
   return result;
 }
 

@@ -20,9 +20,9 @@ struct Validation {
 };
 
 /// Plays ever larger rounds of episodes, from `first_episode` of the validation stream on, and
-/// gives up once the policy is unlikely to meet the targets. So a poor policy costs few episodes.
-/// Gives nothing if `stop` is set between rounds.
-std::optional<Validation> validate(const Config& config, const Actor& actor,
+/// gives up once the policy is unlikely to meet the targets or to beat `best`, if there is one. So
+/// a poor policy costs few episodes. Gives nothing if `stop` is set between rounds.
+std::optional<Validation> validate(const Config& config, const Actor& actor, const Validation* best,
                                    std::int64_t first_episode, const std::atomic<bool>& stop);
 
 }  // namespace poise

@@ -34,6 +34,13 @@ struct DqnSettings {
   /// The online network picks the next action and the target network values it.
   bool double_q = false;
   int n_step = 1;
+  /// Advantage learning: a target is lowered by this share of how far its action trails the best.
+  /// That widens the gaps between actions, so that noise in the values flips fewer decisions, and
+  /// leaves the best action and its value as they are (Bellemare et al. 2016).
+  float gap = 0;
+  /// The policy is a running mean of the weights over about this many updates, which sheds the
+  /// noise of single ones. With 0 it is the latest weights. Learning is the same either way.
+  int average = 0;
 };
 
 /// Deep Q-learning. PortableBackend describes what a back end must offer.
@@ -48,6 +55,8 @@ class Dqn {
         exploration_(settings.explore, task.actions),
         optimizer_(settings.optimizer),
         online_(arena, task, settings.shape, settings.batch, optimizer_.adaptive() ? 2 : 0),
+        averaged_(settings.average > 0 ? QNetwork(arena, task, settings.shape, settings.batch)
+                                       : online_),
         target_(has_target() ? arena.take<float>(network().size()) : online_.parameters()),
         backpropagation_(arena, network(), settings.batch),
         replay_(arena, task.inputs(), settings.replay, settings.n_step),
@@ -58,6 +67,7 @@ class Dqn {
 
   constexpr void reset(std::uint64_t seed) {
     online_.reset(random_for(seed, Stream::kWeights));
+    if (has_average()) averaged_.reset(random_for(seed, Stream::kWeights));
     exploration_.reset(random_for(seed, Stream::kExploration));
     random_ = random_for(seed, Stream::kReplay);
     optimizer_.reset();
@@ -70,7 +80,7 @@ class Dqn {
   /// The action to try, which is sometimes a random one.
   constexpr int act(const float* observation) {
     const int random = exploration_.choose();
-    return random == Exploration::kGreedy ? best_action(observation) : random;
+    return random == Exploration::kGreedy ? best_in(online_, observation) : random;
   }
 
   constexpr void learn(const Transition& transition) {
@@ -89,16 +99,16 @@ class Dqn {
   }
 
   /// The best known action, with no exploration.
-  constexpr int best_action(const float* observation) {
-    int action = 0;
-    backend_.run_small([&](auto& worker) { online_.act(worker, observation, 1, &action); });
-    return action;
-  }
+  constexpr int best_action(const float* observation) { return best_in(averaged_, observation); }
 
-  constexpr QNetwork& policy() { return online_; }
+  constexpr QNetwork& policy() { return averaged_; }
 
   /// Call this after writing other weights into policy(), to go on learning from them.
   constexpr void policy_replaced() {
+    if (has_average()) {
+      online_.copy_scaling_from(averaged_);
+      std::copy_n(averaged_.parameters(), network().size(), online_.parameters());
+    }
     frozen_at_ = settings_.target_unit == TargetUnit::kUpdates ? updates_ : exploration_.episodes();
     freeze_target();
     restored();
@@ -114,6 +124,7 @@ class Dqn {
   template <class Visit>
   constexpr void visit_state(Visit& visit) {
     online_.visit_state(visit);
+    if (has_average()) network().visit(visit, "average", averaged_.parameters());
     if (has_target()) network().visit(visit, "target", target_);
     if (optimizer_.adaptive()) {
       network().visit(visit, "gradient_mean", online_.parameters() + network().size());
@@ -129,6 +140,7 @@ class Dqn {
   }
 
   constexpr void restored() {
+    if (has_average()) averaged_.copy_scaling_from(online_);
     backpropagation_.reset(network(), online_.parameters());
     forget_values();
     valuations_ = 0;
@@ -144,10 +156,28 @@ class Dqn {
   };
 
   [[nodiscard]] constexpr bool has_target() const { return settings_.target_period > 0; }
+  [[nodiscard]] constexpr bool has_average() const { return settings_.average > 0; }
   [[nodiscard]] constexpr const Network& network() const { return online_.network(); }
 
   constexpr float* next_values(int slot) const {
     return next_values_ + static_cast<std::size_t>(slot) * actions_;
+  }
+
+  constexpr int best_in(QNetwork& function, const float* observation) {
+    int action = 0;
+    backend_.run_small([&](auto& worker) { function.act(worker, observation, 1, &action); });
+    return action;
+  }
+
+  /// Neighbouring updates are alike, so a few samples over the span serve as well as all.
+  constexpr void extend_average() {
+    constexpr int kSamples = 32;
+    const int every = std::max(settings_.average / kSamples, 1);
+    if (updates_ % every != 0) return;
+    const float share = static_cast<float>(every) / static_cast<float>(settings_.average);
+    float* mean = averaged_.parameters();
+    const float* latest = online_.parameters();
+    for (std::uint64_t i = 0; i < network().size(); ++i) mean[i] += share * (latest[i] - mean[i]);
   }
 
   constexpr void freeze_target() {
@@ -172,8 +202,9 @@ class Dqn {
         }
         fit_targets(worker, step);
       });
+      ++updates_;
+      if (has_average()) extend_average();
     }
-    updates_ += settings_.fits;
     valuations_ += unvalued;
     float total = 0;
     for (int row = 0; row < settings_.batch; ++row) total += samples_[row].loss;
@@ -239,7 +270,9 @@ class Dqn {
     worker.for_each(settings_.batch, [&](int row) {
       Sample& sample = samples_[row];
       const int action = replay_[sample.slot].action();
-      const float error = online_.values()[row][action] - sample.target;
+      const float* values = online_.values()[row];
+      const float lag = values[poise::best_action(values, actions_)] - values[action];
+      const float error = values[action] - (sample.target - settings_.gap * lag);
       const float slope = settings_.loss == Loss::kMse ? 2 * error : math::clamp(error, -1, 1);
       sample.loss = settings_.loss == Loss::kMse ? error * error : slope * (error - slope / 2);
       for (int first = 0; first < actions_; first += kRowPadding) {
@@ -257,6 +290,8 @@ class Dqn {
   Exploration exploration_;
   Optimizer optimizer_;
   QNetwork online_;
+  /// With no averaging, this refers to the online network's memory.
+  QNetwork averaged_;
   float* target_;
   Backpropagation backpropagation_;
   Replay replay_;

@@ -35,6 +35,11 @@ class QNetwork {
     }
   }
 
+  constexpr void copy_scaling_from(const QNetwork& other) {
+    std::copy_n(other.offsets_, task_.inputs(), offsets_);
+    std::copy_n(other.gains_, task_.inputs(), gains_);
+  }
+
   constexpr void scale(const float* observation, float* inputs) const {
     for (int i = 0; i < task_.inputs(); ++i) inputs[i] = (observation[i] - offsets_[i]) * gains_[i];
   }
