@@ -4,6 +4,7 @@ project(poise VERSION 0.1.0 LANGUAGES C CXX
 
 option(POISE_PROGRAM "Build the host library and the poise program" ${PROJECT_IS_TOP_LEVEL})
 option(POISE_TESTS "Build the tests and examples" OFF)
+option(POISE_STATIC "Link statically, so that the program needs only a kernel" OFF)
 option(POISE_WERROR "Treat warnings as errors" OFF)
 set(POISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

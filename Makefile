@@ -8,8 +8,12 @@ BUILD_PACKAGES = g++ cmake ninja-build git
 BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
 BUILD_PACKAGES += libpcap-dev
+BUILD_PACKAGES += libprotozero-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
 ARM_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-dev
+ARM64_PACKAGES = g++-aarch64-linux-gnu qemu-user
+# The arm64 builds of these are unpacked into the build folder, not installed.
+ARM64_LIBRARIES = $(filter lib% %-dev,$(BUILD_PACKAGES) $(TEST_PACKAGES))
 LINT_PACKAGES = clang-format clang-tidy
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMAKE_FLAGS)
@@ -41,6 +45,19 @@ freestanding:
 	@scripts/install-packages $(ARM_PACKAGES)
 	@mkdir -p $(BUILD)
 	scripts/check-freestanding $(BUILD)/freestanding.elf tests/freestanding/*.cpp
+
+# One static program for any 64-bit Arm Linux, at build-arm64/poise.
+.PHONY: arm64 arm64-test
+arm64:
+	@scripts/install-packages cmake ninja-build $(ARM64_PACKAGES)
+	@scripts/fetch-arm64-libraries $(BUILD)-arm64/sysroot $(ARM64_LIBRARIES)
+	$(CONFIGURE) -B $(BUILD)-arm64 --toolchain cmake/arm64.cmake -DPOISE_STATIC=ON -DPOISE_TESTS=ON
+	cmake --build $(BUILD)-arm64 -j $(JOBS) --target poise
+
+arm64-test: arm64 test-tools
+	cmake --build $(BUILD)-arm64 -j $(JOBS)
+	$(CTEST) $(BUILD)-arm64
+	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) $(VENV)/bin/pytest -q
 
 lint: test-tools
 	@scripts/install-packages $(LINT_PACKAGES)

@@ -45,11 +45,15 @@ const Kernels& best_kernels() { return *HWY_DYNAMIC_DISPATCH(kernels)(); }
 
 std::vector<const Kernels*> all_vector_kernels() {
   std::vector<const Kernels*> all;
+#ifdef HWY_COMPILE_ONLY_STATIC
+  if (&best_kernels() != &portable_kernels()) all.push_back(&best_kernels());
+#else
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     if (&best_kernels() != &portable_kernels()) all.push_back(&best_kernels());
   }
   hwy::SetSupportedTargetsForTest(0);
+#endif
   return all;
 }
 

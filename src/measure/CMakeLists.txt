@@ -30,3 +30,4 @@ poise_library(measure
     survey.cpp
     telemetry.cpp
   LINKS poise_support poise_tabular Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(poise_measure PUBLIC POISE_STATIC=$<IF:$<BOOL:${POISE_STATIC}>,true,false>)

@@ -345,6 +345,7 @@ TEST_F(Board, ABatteryCountsWhileItDischargesWhateverTheSign) {
 
 // codecarbon#1316, transformers#31523
 TEST_F(Board, AGpuWithoutACounterHasItsPowerIntegratedAndSaysSo) {
+  if (POISE_STATIC) GTEST_SKIP() << "a static build loads no driver";
   gpus("p");
   const Json cost = measured();
   EXPECT_NEAR(watts(cost), 200, 1e-9);
@@ -356,6 +357,7 @@ TEST_F(Board, AGpuWithoutACounterHasItsPowerIntegratedAndSaysSo) {
 
 // powerjoular#77, nvidia-co2#1
 TEST_F(Board, GpusAddUpAndOneWithoutReadingsMakesTheSumPartial) {
+  if (POISE_STATIC) GTEST_SKIP() << "a static build loads no driver";
   gpus("cpx");
   const Json cost = measured();
   EXPECT_NEAR(watts(cost), 250, 1e-6);
@@ -366,6 +368,7 @@ TEST_F(Board, GpusAddUpAndOneWithoutReadingsMakesTheSumPartial) {
 }
 
 TEST_F(Board, ABrokenDriverIsNamed) {
+  if (POISE_STATIC) GTEST_SKIP() << "a static build loads no driver";
   gpus("!");
   EXPECT_THAT(found().problems, ElementsAre(HasSubstr("reboot")));
 }

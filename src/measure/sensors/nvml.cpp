@@ -105,6 +105,8 @@ class GpuState : public Sensor {
 }  // namespace
 
 void find_nvidia_gpus(Machine& machine) {
+  // The driver's library would bring in a second C library, of another version.
+  if (POISE_STATIC) return;
   const std::filesystem::path folder = machine.root == "/" ? "" : machine.root / "usr/lib";
   void* library = dlopen((folder / "libnvidia-ml.so.1").c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) return;
