@@ -6,6 +6,7 @@ poise_library(train
     config.cpp
     environment.cpp
     evaluate.cpp
+    integer_policy.cpp
     machine.cpp
     memory.cpp
     policy.cpp

@@ -13,7 +13,7 @@ Environment make_environment(const Config& config) {
   return Rig(settings);
 }
 
-Environment make_training_environment(const Config& config) {
+Config with_training_starts(const Config& config) {
   Config widened = config;
   RigSettings& rig = widened.rig;
   const std::array ranges = Rig(rig).observation_ranges();
@@ -23,7 +23,11 @@ Environment make_training_environment(const Config& config) {
     const float reach = config.train.start_spread * ranges[i].high;
     *starts[i] = {std::min(starts[i]->low, -reach), std::max(starts[i]->high, reach)};
   }
-  return make_environment(widened);
+  return widened;
+}
+
+Environment make_training_environment(const Config& config) {
+  return make_environment(with_training_starts(config));
 }
 
 EnvironmentFacts facts_of(const Environment& environment) {

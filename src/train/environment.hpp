@@ -19,6 +19,7 @@ Environment make_environment(const Config& config);
 
 /// The same, with starts widened by train.start_spread.
 Environment make_training_environment(const Config& config);
+Config with_training_starts(const Config& config);
 
 struct EnvironmentFacts {
   std::vector<std::string_view> observations;

@@ -18,32 +18,32 @@ void act_in_batch(QTable& table, const Kernels& /*kernels*/, const float* inputs
   for (int row = 0; row < count; ++row) actions[row] = table.act(inputs + row * table.inputs());
 }
 
-Policy::Function Policy::make_function(Arena& arena, const Task& task, const Config& config) {
-  if (config.algo == Algo::kDqn) return QNetwork(arena, task, config.dqn_settings().shape, kBatch);
-  return QTable(arena, task, config.tabular_settings().shape);
+static void act_in_batch(const IntegerPolicy& policy, const Kernels& /*kernels*/,
+                         const float* inputs, int count, int* actions) {
+  policy.act(inputs, count, actions);
+}
+
+template <class Floats, class... Shape>
+Floats Policy::load_floats(const PolicyFile& file, const Shape&... shape) {
+  ArenaMemory& memory = memory_.emplace(bytes_needed<Floats>(*task_, shape...),
+                                        "the policy is too large for this machine");
+  Floats function(memory.arena(), *task_, shape...);
+  const StateLister tensors = [&](TensorVisitor& visit) { function.visit_state(visit); };
+  // Settings that ask for more than the file holds are refused before that memory is written.
+  file.check(tensors);
+  function.reset(Random{});
+  file.load(tensors);
+  return function;
+}
+
+Policy::Function Policy::load(const Config& config, const PolicyFile& file) {
+  if (file.precision() != Precision::kF32) return IntegerPolicy(config, file);
+  if (config.algo != Algo::kDqn) return load_floats<QTable>(file, config.tabular_settings().shape);
+  return load_floats<QNetwork>(file, config.dqn_settings().shape, kBatch);
 }
 
 Policy::Policy(const Config& config, const PolicyFile& file)
-    : task_(config),
-      kernels_(kernels_for(config.backend)),
-      memory_(
-          [&] {
-            Arena measure;
-            make_function(measure, *task_, config);
-            return measure.bytes_needed();
-          }(),
-          "the policy is too large for this machine"),
-      function_(make_function(memory_.arena(), *task_, config)) {
-  std::visit(
-      [&](auto& function) {
-        const StateLister tensors = [&](TensorVisitor& visit) { function.visit_state(visit); };
-        // Settings that ask for more than the file holds are refused before that memory is written.
-        file.check(tensors);
-        function.reset(Random{});
-        file.load(tensors);
-      },
-      function_);
-}
+    : task_(config), kernels_(kernels_for(config.backend)), function_(load(config, file)) {}
 
 void Policy::act(const float* inputs, int count, int* actions) {
   std::visit([&](auto& function) { act_in_batch(function, kernels_, inputs, count, actions); },

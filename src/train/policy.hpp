@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "kernels/kernels.hpp"
 #include "train/config.hpp"
 #include "train/environment.hpp"
+#include "train/integer_policy.hpp"
 #include "train/memory.hpp"
 #include "train/policy_file.hpp"
 
@@ -25,13 +27,15 @@ class Policy {
   void act(const float* inputs, int count, int* actions);
 
  private:
-  using Function = std::variant<QNetwork, QTable>;
+  using Function = std::variant<QNetwork, QTable, IntegerPolicy>;
 
-  static Function make_function(Arena& arena, const Task& task, const Config& config);
+  template <class Floats, class... Shape>
+  Floats load_floats(const PolicyFile& file, const Shape&... shape);
+  Function load(const Config& config, const PolicyFile& file);
 
   OwnedTask task_;
   const Kernels& kernels_;
-  ArenaMemory memory_;
+  std::optional<ArenaMemory> memory_;
   Function function_;
 };
 

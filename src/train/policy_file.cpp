@@ -4,6 +4,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/names.hpp"
 #include "train/environment.hpp"
 #include "train/memory.hpp"
 #include "train/settings.hpp"
@@ -20,12 +21,14 @@ std::filesystem::path policy_path(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::string policy_file_bytes(const Config& config, const StateLister& policy) {
+std::string policy_file_bytes(const Config& config, const StateLister& policy,
+                              Precision precision) {
   const EnvironmentFacts facts = facts_of(make_environment(config));
   const Metadata metadata = {
       {"format", kPolicyFormat},
       {"version", std::to_string(kPolicyVersion)},
       {"config", config_text(config, ConfigText::kPolicy)},
+      {"precision", std::string(name_of(precision))},
       // These follow from the settings. They are here for other programs.
       {"env", std::string(name_of(config.env))},
       {"observations", Json(facts.observations).dump()},
@@ -51,7 +54,17 @@ Assignments PolicyFile::settings() const {
   return assignments_in_toml(file_.metadata("config"), "the settings in " + file_.origin());
 }
 
-void PolicyFile::check(const StateLister& policy) const {
+Precision PolicyFile::precision() const {
+  if (!file_.has_metadata("precision")) return Precision::kF32;
+  return static_cast<Precision>(
+      find_name("precision", file_.metadata("precision"), kPrecisionNames));
+}
+
+void PolicyFile::check(const StateLister& policy, Precision expected) const {
+  if (precision() != expected) {
+    throw InputError("{} has {} weights, and this needs {}: use the policy that it was made from",
+                     origin(), name_of(precision()), name_of(expected));
+  }
   const std::vector<Tensor> tensors = tensors_of(policy);
   for (const Tensor& tensor : tensors) file_.check(tensor);
   if (tensors.size() != file_.tensor_count()) {
@@ -60,8 +73,8 @@ void PolicyFile::check(const StateLister& policy) const {
   }
 }
 
-void PolicyFile::load(const StateLister& policy) const {
-  check(policy);
+void PolicyFile::load(const StateLister& policy, Precision expected) const {
+  check(policy, expected);
   for (const Tensor& tensor : tensors_of(policy)) file_.load(tensor);
   if (!all_finite(policy)) {
     throw InputError("{} is damaged: it holds values that are not finite", file_.origin());

@@ -25,6 +25,7 @@ class SafetensorsFile {
 
   /// Checks the metadata's "format" and that its "version" is `version`.
   void expect_format(std::string_view format, int version) const;
+  [[nodiscard]] bool has_metadata(const std::string& key) const { return metadata_.contains(key); }
   [[nodiscard]] const std::string& metadata(const std::string& key) const;
 
   [[nodiscard]] std::size_t tensor_count() const { return entries_.size(); }
