@@ -55,8 +55,8 @@ def time_sampling(poise: str, folder: Path) -> None:
     commands = [["true"], [poise, "--version"], [*measure, "true"]]
     rounds = [[run(command)[0] for command in commands] for _ in range(200)]
     bare, start_up, measured = (statistics.median(times) for times in zip(*rounds, strict=True))
-    print(f"added to a command: {(measured - bare) * 1e3:.2f} ms", end=", ")
-    print(f"of which starting poise takes {start_up * 1e3:.2f} ms")
+    print(f"measuring a run: {(measured - bare - start_up) * 1e3:.2f} ms")
+    print(f"starting the program: {start_up * 1e3:.2f} ms")
     seconds = 10
     cpu = run([*measure, "sleep", str(seconds)])[1] - run([*measure, "sleep", "0"])[1]
     print(f"sampling at 10 Hz: {100 * cpu / seconds:.3f}% of a core")

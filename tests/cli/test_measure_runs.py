@@ -94,7 +94,7 @@ def test_idling_can_be_interrupted(poise, jetson):
 
 def test_an_outside_meter_measures_a_run_and_a_sweep(poise, no_sensors):
     start = int(time.time())
-    poise.run(*TRAIN, "--out", "run", "--repeat-for", 0.2, "--interval", 0.01)
+    poise.run(*TRAIN, *SHORT, "--out", "run", "--repeat-for", 0.2, "--interval", 0.01)
     poise.run(
         "sweep",
         *TRAIN[1:],
@@ -111,7 +111,7 @@ def test_an_outside_meter_measures_a_run_and_a_sweep(poise, no_sensors):
     rows = [f"{start + tick / 100:.2f},3\n" for tick in range(int(100 * (time.time() - start + 1)))]
     (poise.folder / "meter.csv").write_text("timestamp,power_w\n" + "".join(rows))
     cost = poise.json("measure", "--log", "meter.csv", "--run", "run")
-    assert cost["energy_to_solved_j"] == approx(3 * cost["seconds"])
+    assert cost["energy_per_decision_j"] == approx(3 * cost["seconds"] / 2000)
     assert stored(poise, "run/summary.json")["cost"] == cost
     cost = poise.json("measure", "--log", "meter.csv", "--run", "sweep")
     assert stored(poise, "sweep/cost.json")["energy_j"] == approx(3 * cost["seconds"])
