@@ -45,7 +45,7 @@ void read_trace(const std::filesystem::path& path, const TraceOptions& options,
   PeriodBuilder builder(sink);
   read_requests(path, options, builder);
   if (builder.finish()) return;
-  throw InputError("{} has no requests{}", path.string(),
+  throw InputError("{} has no requests{}", path == "-" ? "standard input" : path.string(),
                    options.disk.empty() ? "" : " for disk " + options.disk);
 }
 

@@ -34,9 +34,9 @@ RC_GTEST_PROP(Bins, TheCheapestTimeoutIsTheOneThatBruteForceFinds, (std::uint64_
             *std::ranges::min_element(Scale::kEdges, {}, cost));
 }
 
-TEST(Learn, StartsAtBreakEven) {
+TEST(Learn, StartsAtHalfOfBreakEven) {
   Manager<Learn> manager(make_ladder(ideal_device(64).states));
-  EXPECT_EQ(manager.plan(0)[0], 64 * kSecond);
+  EXPECT_EQ(manager.plan(0)[0], 32 * kSecond);
 }
 
 TEST(Learn, CountsItsWayThroughABurst) {
@@ -84,7 +84,7 @@ TEST(Learn, StaysNearBreakEvenAgainstAnAdversary) {
     const Nanos length = timeout < kSecond ? timeout + 1 : period % 8 ? 3 * kSecond : kSecond / 2;
     paid += timeout_cost(timeout, length, kSecond);
     safe += timeout_cost(kSecond, length, kSecond);
-    ASSERT_LE(paid, safe + safe / 40 + 4 * kSecond) << period;
+    ASSERT_LE(paid, safe + safe / 63 + 4 * kSecond) << period;
     manager.observe(now, length);
     now += length;
   }
@@ -98,7 +98,7 @@ TEST(Guard, BetsOnlyWhatItHas) {
   }
   EXPECT_EQ(guard.allow(16, 4096), 4096U);
   // Its share of the break-even timeout's own cost earns it another bet.
-  for (int period = 0; period < 22; ++period) {
+  for (int period = 0; period < 32; ++period) {
     guard.allow(4096, 4096);
     guard.settle(10'000);
   }

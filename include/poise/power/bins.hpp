@@ -30,6 +30,9 @@ struct Bins {
   static constexpr int kPerOctave = 1 << kSplit;
   static constexpr int kCount = kOctaves * kPerOctave + 1;
 
+  /// How many of the imagined periods of cheapest() never end.
+  static constexpr int kEndless = 7 * kPerOctave / 4;
+
   using Weights = std::array<std::uint32_t, kCount>;
 
   static constexpr std::array<Ticks, kCount + 1> kEdges = [] {
@@ -52,11 +55,11 @@ struct Bins {
   /// The timeout that would have used the least energy on idle periods with these weights, each
   /// taken to lie in the middle of its bin; the shortest of equals.
   ///
-  /// Imagined periods join them, which alone would give break-even: `prior` in each bin below
-  /// break-even, and an octave's worth that never end.
+  /// Imagined periods of weight `prior` join them: one in each bin below break-even, and kEndless
+  /// that never end. Alone they give about half of break-even.
   static constexpr Ticks cheapest(const Weights& weights, std::uint32_t prior, Ticks break_even) {
     const int imagined = of(break_even - 1) + 1;
-    std::uint64_t outlasting = std::uint64_t{prior} * (imagined + kPerOctave);
+    std::uint64_t outlasting = std::uint64_t{prior} * (imagined + kEndless);
     for (const std::uint32_t weight : weights) outlasting += weight;
 
     std::uint64_t ended_cost = 0;

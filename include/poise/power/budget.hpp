@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "poise/power/ladder.hpp"
@@ -52,12 +53,14 @@ class CycleLog {
   std::array<std::uint32_t, kSlots> counts_{};
 };
 
-/// What a cycle is worth when `used` of the day's budget are gone, as time added to a break-even.
-/// It rises ever more steeply, to 5/8 of the spacing, which keeps the last cycles for long sleeps.
+/// What the next cycle is worth when `used` of the day's budget are gone, as time added to a
+/// break-even. It grows in step with the budget's use, which keeps the last cycles for long sleeps.
+/// The last of 27 is worth a third of their spacing; of fewer, a larger part, as only the longest
+/// periods then compete.
 constexpr Nanos cycle_price(const Ladder& ladder, std::uint32_t used) {
-  const Nanos budget = std::max<Nanos>(ladder.cycles_per_day, 1);
-  const Nanos spent = std::min<Nanos>(used, budget);
-  return ladder.cycle_spacing() * spent / (10 * budget - 8 * spent) * 5 / 4;
+  const std::uint32_t budget = std::max<std::uint32_t>(ladder.cycles_per_day, 1);
+  const Nanos spent = std::min(used, budget - 1) + 1;
+  return ladder.cycle_spacing() * spent / budget * 8 / (9 + 3 * Nanos{std::bit_width(budget)});
 }
 
 }  // namespace poise::power

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "poise/core/fixed.hpp"
+#include "poise/core/keep_loop.hpp"
 
 namespace poise::power {
 
@@ -30,7 +31,7 @@ class Cases {
 
   /// A case weighs the sum of these. The broad one, indexed by half its distance with its age's
   /// added, generalises from few cases. The sharp one picks out a pattern that repeats exactly.
-  static constexpr auto kBroadWeight = falling_weights<256>(1 << 16, 18);
+  static constexpr auto kBroadWeight = falling_weights<256>(1 << 16, 20);
   static constexpr auto kSharpWeight = falling_weights<128>(1 << 19, 4);
 
   /// Age is one more kind of distance, which is how the learner follows a changing workload.
@@ -76,14 +77,12 @@ class Cases {
   static constexpr int kMaxRepeats = 16;
   static_assert(kBroadWeight[0] + kSharpWeight[0] <= UINT32_MAX / kMaxRepeats / Shape::kCases,
                 "all votes together must fit 32 bits");
-  static constexpr int kRepeatDistance = 72;
+  static constexpr int kRepeatDistance = 64;
 
   static constexpr int distance(const Context& a, const Context& b) {
     int sum = 0;
     // Kept as a loop, this becomes one instruction where the processor has it.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#pragma GCC unroll 1
-#endif
+    POISE_KEEP_LOOP
     for (int at = 0; at < Shape::kFeatures; ++at) {
       const int difference = a[at] - b[at];
       sum += difference < 0 ? -difference : difference;

@@ -17,7 +17,7 @@ struct FullShape {
   static constexpr int kFeatures = 16;
   static constexpr int kSteps = kMaxSteps;
   static constexpr bool kMerges = true;
-  static constexpr std::uint32_t kPrior = 16;
+  static constexpr std::uint32_t kPrior = 36;
 };
 
 /// Sized for a hardware block: one sleep state and no clock. The cases are a ring of 64-bit words,
@@ -29,12 +29,12 @@ struct SmallShape {
   static constexpr int kFeatures = 8;
   static constexpr int kSteps = 1;
   static constexpr bool kMerges = false;
-  static constexpr std::uint32_t kPrior = 32;
+  static constexpr std::uint32_t kPrior = 64;
 };
 
 /// Holds a learner close to the break-even timeout, whatever the workload does. The learner banks
 /// what it saves over that timeout, and may bet only what it has in the bank. So its cost is at
-/// most 1 + 3/128 times the timeout's, plus the opening credit.
+/// most 1 + 1/64 times the timeout's, plus the opening credit.
 class Guard {
  public:
   /// The timeout to use in place of `wanted`.
@@ -51,7 +51,7 @@ class Guard {
     const auto safe = static_cast<std::int32_t>(timeout_cost(break_even_, length + 1, break_even_));
     const auto paid = static_cast<std::int32_t>(timeout_cost(timeout_, length + 1, break_even_));
     const auto most = static_cast<std::int32_t>(kMostSaved * break_even_);
-    balance_ = std::min(balance_ + safe + (3 * safe >> 7) - paid, most);
+    balance_ = std::min(balance_ + safe + (safe >> 6) - paid, most);
     break_even_ = timeout_ = 0;
   }
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 
+#include "poise/core/keep_loop.hpp"
 #include "poise/core/math.hpp"
 #include "poise/power/rules.hpp"
 
@@ -47,8 +50,6 @@ inline constexpr Experts kTable;
 /// The timeout is their weighted mean. Times here are in break-evens.
 class Rule {
  public:
-  constexpr Rule() { std::fill_n(weights_.begin(), kExperts, 1.0F / kExperts); }
-
   [[nodiscard]] constexpr Nanos timeout(Nanos break_even) const {
     return static_cast<Nanos>(mean_ * static_cast<float>(break_even));
   }
@@ -61,42 +62,47 @@ class Rule {
     const Factors awake = gap > 1 ? Factors::of((gap - 1) / 2) : Factors{1, 1};
     const Factors asleep = gap < 1 ? Factors::of((1 - gap) / 2) : Factors{1, 1};
 
-    std::array<float, kPadded> shared{};
-    for (int expert = 0; expert < kPadded; ++expert) {
-      // A mask and not a choice between the products, which GCC would not vectorise.
-      const auto slept = static_cast<float>(gap > kTable.timeout[expert]);
-      const float remains =
-          slept * asleep.remains * kTable.remains[expert] + (1 - slept) * awake.remains;
-      const float kept = slept * asleep.kept * kTable.kept[expert] + (1 - slept) * awake.kept;
-      const float weight = weights_[expert] * remains;
-      weights_[expert] = weight * kept;
-      shared[expert] = weight - weights_[expert];
+    // Sums are kept by lane, so that they vectorise and still round alike everywhere.
+    std::array<float, kLanes> totals{};
+    std::array<float, kLanes> pools{};
+    std::array<float, kLanes> moments{};
+    for (int first = 0; first < kPadded; first += kLanes) {
+      POISE_KEEP_LOOP
+      for (int lane = 0; lane < kLanes; ++lane) {
+        const int at = first + lane;
+        const bool slept = gap > kTable.timeout[at];
+        const float remains = either(slept, asleep.remains * kTable.remains[at], awake.remains);
+        const float kept = either(slept, asleep.kept * kTable.kept[at], awake.kept);
+        const float weight = (weights_[at] * scale_ + dividend_ * kTable.present[at]) * remains;
+        weights_[at] = weight * kept;
+        totals[lane] += weight;
+        pools[lane] += weight - weights_[at];
+        moments[lane] += weights_[at] * kTable.timeout[at];
+      }
     }
-    const float pool = dot(shared, kTable.present);
-    const float scale = 1 / (dot(weights_, kTable.present) + pool);
-    const float dividend = pool * scale / kExperts + kFloor;
-    mean_ = dot(weights_, kTable.timeout) * scale + dividend * kTable.timeout_sum;
-    for (int expert = 0; expert < kPadded; ++expert) {
-      weights_[expert] = weights_[expert] * scale + dividend * kTable.present[expert];
-    }
+    const auto sum = [](const auto& lanes) {
+      return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+    };
+    scale_ = 1 / sum(totals);
+    dividend_ = sum(pools) * scale_ * (1.0F / kExperts) + kFloor;
+    mean_ = sum(moments) * scale_ + dividend_ * kTable.timeout_sum;
   }
 
  private:
-  using Vector = std::array<float, kPadded>;
-
   /// Keeps weights out of the subnormal range, where arithmetic is slow.
   static constexpr float kFloor = 1e-25F;
 
-  /// Summed by lane, so that it vectorises and still rounds alike everywhere.
-  static constexpr float dot(const Vector& a, const Vector& b) {
-    std::array<float, kLanes> lanes{};
-    for (int first = 0; first < kPadded; first += kLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) lanes[lane] += a[first + lane] * b[first + lane];
-    }
-    return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+  /// A choice made with a mask, since GCC does not vectorise one between products.
+  static constexpr float either(bool first, float a, float b) {
+    const std::int32_t mask = -static_cast<std::int32_t>(first);
+    return std::bit_cast<float>((std::bit_cast<std::int32_t>(a) & mask) |
+                                (std::bit_cast<std::int32_t>(b) & ~mask));
   }
 
-  Vector weights_{};
+  // An expert's weight is weights_ x scale_ + dividend_, which the next pass works out as it goes.
+  std::array<float, kPadded> weights_{};
+  float scale_ = 0;
+  float dividend_ = 1.0F / kExperts;
   float mean_ = kTable.timeout_sum / kExperts;
 };
 
