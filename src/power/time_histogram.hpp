@@ -41,8 +41,7 @@ class TimeHistogram {
     return sum;
   }
 
-  /// The longest time once `dropped` longer ones are left out, to within its bin; 0 if none is
-  /// left.
+  /// The longest time once `dropped` longer ones are left out, to within its bin; else 0.
   [[nodiscard]] Nanos longest_without(std::uint64_t dropped) const {
     for (std::size_t at = bins_.size(); at-- > 0;) {
       if (bins_[at].count > dropped) return bins_[at].longest;

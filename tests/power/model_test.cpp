@@ -29,8 +29,7 @@ TEST(Model, OneLongGapMatchesTheSumsByHand) {
 }
 
 TEST(Model, RequestsDuringTransitionsWaitTheirTurnAndLaterOnesDoNotMove) {
-  // Entry runs from 1 to 1.67 and waking to 3.27. The queue empties at 3.77, and sleep starts
-  // again.
+  // Entry runs from 1 to 1.67 and waking to 3.27. The queue empties at 3.77, and it sleeps again.
   const Outcome greedy =
       *run(requests({{0, 1}, {1.2, 0.25}, {2, 0.25}, {50, 1}}), device_with({kIdle, kSleep}))
            .find(kGreedy);

@@ -14,8 +14,7 @@
 ///     void plan(const Ladder&, Nanos now, Plan&);              // an idle period begins
 ///     void observe(const Ladder&, Nanos start, Nanos length);  // it has ended
 ///
-/// A policy holds no pointer and keeps no copy of the ladder: its bytes are all that it has
-/// learned.
+/// A policy holds no pointer and keeps no copy of the ladder: its bytes are its whole state.
 namespace poise::power {
 
 /// Nanoseconds. Instants count from any start at or after 0, on a clock that never steps back.
@@ -62,9 +61,9 @@ struct Limits {
 
 struct Step {
   Nanos break_even = 0;
-  Nanos stake =
-      0;          ///< The break-even less what is won back when requests queue up behind a wake-up.
-  int state = 0;  ///< Its place on the data sheet.
+  /// What a mistaken sleep costs: break-even, less the idle time that its wake-up displaces.
+  Nanos stake = 0;
+  int state = 0;   ///< Its place on the data sheet.
   int saving = 0;  ///< The power that it saves over the step above, in 256ths of the largest such.
 };
 
@@ -111,6 +110,7 @@ constexpr Ladder make_ladder(std::span<const State> states, const Limits& limits
   Ladder ladder{.cycles_per_day = limits.cycles_per_day};
   std::array<double, kMaxSteps> saving_w{};
   Nanos break_even = 1;
+  Nanos stake = 1;
   for (int from = 0;;) {
     int next = from;
     double crossing_s = to_seconds(kNever);
@@ -128,8 +128,8 @@ constexpr Ladder make_ladder(std::span<const State> states, const Limits& limits
     if (ladder.first_wearing == ladder.count && !states[next].wears) ++ladder.first_wearing;
     saving_w[ladder.count] = states[from].power_w - states[next].power_w;
     const double won_back_s = (overlap(next) - overlap(from)) / saving_w[ladder.count];
-    const Nanos stake =
-        std::clamp(to_nanos(crossing_s - won_back_s), break_even / 16 + 1, break_even);
+    stake =
+        std::clamp(to_nanos(crossing_s - won_back_s), std::max(stake, break_even / 16), break_even);
     ladder.steps[ladder.count++] = {.break_even = break_even, .stake = stake, .state = next};
     from = next;
   }
@@ -139,8 +139,7 @@ constexpr Ladder make_ladder(std::span<const State> states, const Limits& limits
     ladder.steps[step].saving =
         std::max(1, static_cast<int>(256 * saving_w[step] / saving_w[most]));
   }
-  // The scale must also reach the deepest step, and the long timeouts that a tight budget calls
-  // for.
+  // The scale must also reach the deepest step, and the long timeouts of a tight budget.
   const Nanos scale = std::max({ladder.steps[most].break_even, break_even / 500,
                                 ladder.has_budget() ? ladder.cycle_spacing() / 64 : 1});
   ladder.tick = (scale + Ladder::kTicksPerBreakEven - 1) / Ladder::kTicksPerBreakEven;

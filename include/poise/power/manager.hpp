@@ -62,8 +62,7 @@ class Manager {
   constexpr void observe(Nanos start, Nanos length) { policy.observe(priced_, start, length); }
 
   /// No plan has a shorter timeout, so plan() may be put off until the device has been idle for
-  /// longer than this, and left out if it never is. Most idle periods of a busy device are that
-  /// short.
+  /// longer than this, and left out if it never is. Most of a busy device's gaps are as short.
   [[nodiscard]] constexpr Nanos patience() const {
     if (ladder_.count == 0) return kNever;
     if constexpr (requires { Policy::patience(ladder_); }) return Policy::patience(ladder_);

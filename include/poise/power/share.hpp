@@ -56,8 +56,7 @@ class Rule {
 
   constexpr void observe(Nanos break_even, Nanos length) {
     // Loss is half the excess over the oracle. Those who stayed awake all have the same, and a
-    // sleeper's is half its timeout plus a common part, so no expert needs an exponential of its
-    // own.
+    // sleeper's is half its timeout plus a common part, so no expert needs its own exponential.
     const float gap = std::min(static_cast<float>(length) / static_cast<float>(break_even), 3.0F);
     const Factors awake = gap > 1 ? Factors::of((gap - 1) / 2) : Factors{1, 1};
     const Factors asleep = gap < 1 ? Factors::of((1 - gap) / 2) : Factors{1, 1};
