@@ -4,6 +4,7 @@ add_executable(poise
   bench.cpp
   config_flags.cpp
   eval.cpp
+  export.cpp
   info.cpp
   interrupt.cpp
   progress_bar.cpp
@@ -16,6 +17,7 @@ add_executable(poise
 )
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
+  poise_deploy
   poise_measure
   poise_power
   poise_support

@@ -19,6 +19,7 @@ int run(int argc, char** argv) {
   poise::cli::add_measure_command(app);
   poise::cli::add_train_command(app);
   poise::cli::add_eval_command(app);
+  poise::cli::add_export_command(app);
   poise::cli::add_sweep_command(app);
   poise::cli::add_study_command(app);
   poise::cli::add_bench_command(app);

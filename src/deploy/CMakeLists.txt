@@ -1,0 +1,19 @@
+poise_library(deploy
+  SOURCES
+    budget.cpp
+    c/decision.cpp
+    c/linked_size.cpp
+    c/self_check.cpp
+    c/source.cpp
+    c/writer.cpp
+    compress.cpp
+    export.cpp
+    float_policy.cpp
+    lessons.cpp
+    onnx/graph.cpp
+    onnx/model.cpp
+    prune.cpp
+    quantise.cpp
+    student.cpp
+    subject.cpp
+  LINKS poise_train protozero)
