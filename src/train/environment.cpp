@@ -1,7 +1,5 @@
 #include "train/environment.hpp"
 
-#include <algorithm>
-
 namespace poise {
 
 Environment make_environment(const Config& config) {
@@ -15,14 +13,7 @@ Environment make_environment(const Config& config) {
 
 Config with_training_starts(const Config& config) {
   Config widened = config;
-  RigSettings& rig = widened.rig;
-  const std::array ranges = Rig(rig).observation_ranges();
-  const std::array starts = {&rig.start_angle_rad, &rig.start_angular_velocity_rad_s,
-                             &rig.start_position_m, &rig.start_velocity_m_s};
-  for (std::size_t i = 0; i < starts.size() && config.train.start_spread > 0; ++i) {
-    const float reach = config.train.start_spread * ranges[i].high;
-    *starts[i] = {std::min(starts[i]->low, -reach), std::max(starts[i]->high, reach)};
-  }
+  widened.rig = Rig(config.rig).with_wider_starts(config.train.start_spread).settings();
   return widened;
 }
 

@@ -75,6 +75,20 @@ class Rig {
             Range::around_zero(math::sqrt(gravity * settings_.angle_limit_rad * track_end))};
   }
 
+  [[nodiscard]] constexpr const RigSettings& settings() const { return settings_; }
+
+  /// This rig, with starts that also reach `share` of each observed range. Training gains by them.
+  [[nodiscard]] constexpr Rig with_wider_starts(float share) const {
+    RigSettings wider = settings_;
+    const std::array starts = {&wider.start_angle_rad, &wider.start_angular_velocity_rad_s,
+                               &wider.start_position_m, &wider.start_velocity_m_s};
+    for (std::size_t i = 0; i < starts.size() && share > 0; ++i) {
+      const float reach = share * observation_ranges()[i].high;
+      *starts[i] = {std::min(starts[i]->low, -reach), std::max(starts[i]->high, reach)};
+    }
+    return Rig(wider);
+  }
+
   constexpr void reset(State& state, Random& random, float* observation) const {
     state.motion = {
         settings_.start_angle_rad.draw(random), settings_.start_angular_velocity_rad_s.draw(random),
