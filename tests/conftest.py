@@ -44,6 +44,12 @@ def poise(tmp_path):
     return Program(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def program_in():
+    """Makes the program for a folder that outlives one test."""
+    return Program
+
+
 @pytest.fixture
 def shared():
     folder = ROOT.parent / "shared"

@@ -157,7 +157,7 @@ void write_table(Writer& writer, const Flat& policy, int bits) {
                                               : "@table[row]"));
   writer.write(kTable);
   writer.scratch_bytes += 4 * (policy.inputs + policy.actions);
-  writer.code_bytes += 340 + 12 * policy.actions;
+  writer.code_bytes += 260;
 }
 
 /// Sets $weight, $length, $zeros, $products and $stores.
@@ -264,7 +264,7 @@ void write_network(Writer& writer, const Flat& policy) {
     }
     writer.set("finish", writer.filled(i < depth ? kKeepUnit : kKeepBest));
     writer.write(kLayer);
-    writer.code_bytes += 100 + 20 * strip;
+    writer.code_bytes += (bits == 1 ? 110 : 80) + 16 * strip;
   }
   writer.write("  return action;\n}\n");
 }

@@ -1,0 +1,4 @@
+poise_test(deploy
+  SOURCES
+    deploy_test.cpp
+  LINKS poise_deploy)

@@ -1,0 +1,7 @@
+#include "poise/core/stored_policy.hpp"
+
+#include "poise/learn/q_network.hpp"
+#include "poise/learn/q_table.hpp"
+
+template bool poise::StoredPolicy::load_into(QNetwork&) const;
+template bool poise::StoredPolicy::load_into(QTable&) const;
