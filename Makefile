@@ -46,6 +46,13 @@ freestanding:
 	@mkdir -p $(BUILD)
 	scripts/check-freestanding $(BUILD)/freestanding.elf tests/freestanding/*.cpp
 
+# Builds the microcontroller images, runs them under QEMU and compares them with the desktop.
+.PHONY: firmware
+firmware: all test-tools
+	@scripts/install-packages $(ARM_PACKAGES) qemu-system-arm
+	$(MAKE) -C firmware -j $(JOBS) POISE=$(abspath $(BUILD)/poise) OUT=$(abspath $(BUILD)-firmware)
+	POISE=$(BUILD)/poise POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q tests/deploy/test_firmware.py
+
 # One static program for any 64-bit Arm Linux, at build-arm64/poise.
 .PHONY: arm64 arm64-test
 arm64:
