@@ -72,10 +72,10 @@ def techniques(folder: Path, seeds: range) -> None:
             print_row(algo, f"`{recipe}`", *cells)
 
 
-def write_emlearn(run: Path, method: str, out: Path) -> None:
+def write_emlearn(run: Path, out: Path) -> None:
     """Gives emlearn the same network, with the input scaling folded in so that it costs nothing."""
     import emlearn
-    from emlearn.net import c_generate_net_inline, c_generate_net_loadable
+    from emlearn.net import c_generate_net_loadable
     from safetensors.numpy import load_file
 
     tensors = load_file(run / "policy.safetensors")
@@ -83,8 +83,7 @@ def write_emlearn(run: Path, method: str, out: Path) -> None:
     biases = [tensors[f"layers.{layer}.bias"] for layer in range(3)]
     weights[0] = weights[0] * tensors["input.gain"][:, None]
     biases[0] = biases[0] - tensors["input.offset"] @ weights[0]
-    generate = c_generate_net_inline if method == "inline" else c_generate_net_loadable
-    code = generate(["relu", "relu", "identity"], weights, biases, prefix="net")
+    code = c_generate_net_loadable(["relu", "relu", "identity"], weights, biases, prefix="net")
 
     out.mkdir()
     for header in Path(emlearn.includedir).glob("*.h"):
@@ -111,8 +110,7 @@ def against_emlearn(folder: Path, seeds: range) -> None:
         for seed in seeds:
             run = folder / f"{hidden}-{seed}".replace(",", "-")
             poise("train", "rig", f"--set=dqn.hidden=[{hidden}]", "--seed", seed, "--out", run)
-            for method in ("loadable", "inline"):
-                write_emlearn(run, method, run / f"emlearn-{method}")
+            write_emlearn(run, run / "emlearn")
             for precision in ("f32", "int16", "int8"):
                 out = run / f"poise-{precision}"
                 poise("export", run, "--precision", precision, "--no-fine-tune", "--out", out)

@@ -1,7 +1,6 @@
 #include "deploy/budget.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "deploy/skill.hpp"
 #include "support/error.hpp"
@@ -18,15 +17,13 @@ std::vector<std::vector<int>> student_shapes(const Compressor& compressor, Recip
                                              const Budget& budget) {
   constexpr int kWidest = 64;
   const auto widest = [&](int depth) {
-    const auto widths = std::views::iota(1, kWidest + 1);
-    return static_cast<int>(
-        std::ranges::partition_point(widths,
-                                     [&](int width) {
-                                       recipe.distil = std::vector(depth, width);
-                                       return budget.bound(compressor.config_for(recipe),
-                                                           recipe.precision) <= budget.flash_bytes;
-                                     }) -
-        widths.begin());
+    int width = kWidest;
+    for (; width > 0; --width) {
+      recipe.distil = std::vector(depth, width);
+      if (budget.bound(compressor.config_for(recipe), recipe.precision) <= budget.flash_bytes)
+        break;
+    }
+    return width;
   };
   std::vector<std::vector<int>> shapes;
   if (const int width = widest(2); width >= 4) shapes.push_back({width, width});
