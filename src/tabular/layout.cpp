@@ -1,9 +1,11 @@
 #include "tabular/layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 
+#include "support/names.hpp"
 #include "tabular/stamp.hpp"
 #include "tabular/text.hpp"
 
@@ -104,12 +106,27 @@ DecimalMark detect_decimal_mark(const Layout& layout) {
   return point ? DecimalMark::kPoint : DecimalMark::kComma;
 }
 
+/// Whether the line begins with a cell such as #DIV/0!, #NAME?, #WERT! or #N/A, and so is no
+/// comment.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  constexpr std::array<std::string_view, 5> kNotAvailable = {"#n/a", "#nv", "#n/d", "#n/b", "#Н/Д"};
+  line = trimmed(line);
+  if (!line.starts_with('#')) return false;
+  const std::string_view cell = line.substr(0, line.find_first_of(",;|\t "));
+  if (std::ranges::count(kNotAvailable, lower_case(cell)) > 0) return true;
+  const std::string_view rest = trimmed(line.substr(cell.size()));
+  const bool is_prose = !rest.empty() && line[cell.size()] == ' ' && is_letter(rest.front());
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  return cell.size() > 3 && (cell.back() == '!' || cell.back() == '?') && !is_prose &&
+         std::ranges::none_of(cell, is_small);
+}
+
 /// NumPy and gnuplot put the header in a comment, just above the data.
 std::optional<SampledRow> commented_header(std::span<const std::string_view> lines,
                                            const SampledRow& first, char separator) {
   if (first.line == 0) return std::nullopt;
   std::string_view text = lines[first.line - 1];
-  if (!consume(text, "#")) return std::nullopt;
+  if (starts_with_spreadsheet_error(text) || !consume(text, "#")) return std::nullopt;
   SampledRow row = sample_row(text, first.line - 1, separator);
   const bool fits =
       row.cells.size() == first.cells.size() && std::ranges::count(row.is_value, true) == 0;
@@ -142,8 +159,11 @@ Layout layout_with(std::span<const std::string_view> lines, char separator) {
   const auto fullness = [&](const SampledRow& row) {
     return std::min(filled_cells(row), data_width);
   };
+  const auto has_data = [&](const SampledRow& row) {
+    return values_in(row) > 0 || starts_with_spreadsheet_error(lines[row.line]);
+  };
   for (auto row = rows.begin(); row != data; ++row) {
-    if (values_in(*row) > 0) continue;
+    if (has_data(*row)) continue;
     if (header && header->line + 1 == row->line && header->cells.size() == row->cells.size() &&
         is_row_of_units(*row)) {
       units = *row;
@@ -173,7 +193,7 @@ Layout layout_with(std::span<const std::string_view> lines, char separator) {
     }
   } else if (data != rows.end()) {
     // A first row with a bad or missing cell is still data.
-    while (data != rows.begin() && values_in(data[-1]) > 0 &&
+    while (data != rows.begin() && has_data(data[-1]) &&
            data[-1].cells.size() == data->cells.size())
       --data;
     layout.lines_before_data = data->line;
@@ -195,8 +215,8 @@ Layout layout_with(std::span<const std::string_view> lines, char separator) {
 bool is_filler(std::string_view line) {
   if (!line.empty() && is_digit(line.front())) return false;
   line = trimmed(line);
-  return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("//") ||
-         line.find_first_not_of(",;|\t \"-=+:`\x1a") == line.npos;
+  return (line.starts_with('#') && !starts_with_spreadsheet_error(line)) ||
+         line.starts_with("//") || line.find_first_not_of(",;|\t \"-=+:`\x1a") == line.npos;
 }
 
 Layout detect_layout(std::span<const std::string_view> lines) {

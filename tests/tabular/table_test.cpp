@@ -62,6 +62,20 @@ TEST(Table, MissingCellsAreNotZero) {
             (Numbers{1, kGap, 2, kGap, 3, kGap, 4, 5}));
 }
 
+TEST(Table, ARowThatStartsWithASpreadsheetErrorIsNoComment) {
+  for (const std::string error : {"#DIV/0!", "#NAME?", "#REF!", "#WERT!", "#¡VALOR!", "#NV"}) {
+    for (const std::string& text :
+         {"x,y\n1,2\n" + error + ",3\n4,5\n", "x y\n1 2\n" + error + " 3\n4 5\n",
+          "x;y\n" + error + ";" + error + "\n1;2\n4;5\n", "x\n" + error + "\n1\n2\n",
+          error + "\n1\n2\n"}) {
+      EXPECT_THAT([&] { numbers_in(text); }, test::refuses("'" + error + "'")) << text;
+    }
+  }
+  EXPECT_EQ(numbers_in("x,y\n#N/A,#N/A\n1,2\n#n/a,3\n4,5\n"),
+            (Numbers{kGap, kGap, 1, 2, kGap, 3, 4, 5}));
+  EXPECT_EQ(numbers_in("#!\nx,y\n#NOTE! a new probe\n1,2\n#why?\n4,5\n"), (Numbers{1, 2, 4, 5}));
+}
+
 TEST(Table, ErrorsNameTheFileTheLineAndTheCause) {
   const auto reading = [](std::string text) {
     return [text = std::move(text)] { numbers_in(text); };
