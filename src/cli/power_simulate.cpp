@@ -131,6 +131,10 @@ void add_power_simulate(CLI::App& power) {
       ->add_option("--cycles-per-day", settings.cycles_per_day,
                    "The most sleeps in any 24 hours, in place of the device's; inf for no limit")
       ->check(number_between(0, INFINITY));
+  command
+      ->add_option("--interval,--poll", settings.poll_s,
+                   "Seconds between readings of the counters, to decide as the governor does")
+      ->check(number_between(0, 86'400));
   command->add_option("--timeline", arguments->timeline,
                       "A CSV file for each decision of sarsa and learn, or of each --policy");
   command->add_flag("--json", arguments->json, "Print one JSON object");

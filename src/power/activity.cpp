@@ -63,7 +63,9 @@ Activity ActivityCounters::read() const {
   };
   if (!disk_) return {.completed = {fields(0, 1)[0], fields(1, 1)[0]}};
   const auto stat = fields(0, 11);
-  return {.completed = {stat[0], stat[4], stat[11], stat[15]}, .in_flight = stat[8] != 0};
+  return {.completed = {stat[0], stat[4], stat[11], stat[15]},
+          .in_flight = stat[8] != 0,
+          .sectors_read = stat[2]};
 }
 
 }  // namespace poise::power

@@ -15,6 +15,7 @@ struct Activity {
   /// A disk's reads, writes, discards and flushes, or an interface's packets in and out.
   std::array<std::uint64_t, 4> completed{};
   bool in_flight = false;
+  std::uint64_t sectors_read = 0;
 
   [[nodiscard]] bool busy_since(const Activity& earlier) const {
     return in_flight || completed != earlier.completed;

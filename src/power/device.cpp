@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "power/toml_fields.hpp"
 #include "support/error.hpp"
 #include "support/names.hpp"
 #include "support/toml.hpp"
@@ -15,60 +16,12 @@ namespace poise::power {
 namespace {
 
 constexpr int kDeviceVersion = 1;
-constexpr double kMaxFigure = 1e12;
-
-/// One table of a device file.
-class DeviceTable {
- public:
-  DeviceTable(const toml::table& table, std::string_view origin,
-              std::span<const std::string_view> keys)
-      : table_(table), origin_(origin) {
-    for (const auto& [key, value] : table) {
-      try {
-        const std::string_view known = keys[find_name("key", tabular::shown(key.str()), keys)];
-        if (known != key.str()) throw InputError("write '{}' in lower case", known);
-      } catch (const InputError& error) {
-        fail(key.str(), error.what());
-      }
-    }
-  }
-
-  /// Names the line of `key`, or the table's if it has no such key.
-  [[noreturn]] void fail(std::string_view key, std::string_view cause) const {
-    const toml::node* node = table_.contains(key) ? table_.get(key) : &table_;
-    throw InputError("{}, line {}: {}", origin_, node->source().begin.line, cause);
-  }
-
-  template <class T>
-  [[nodiscard]] T get(std::string_view key, std::string_view kind,
-                      const std::optional<T>& fallback) const {
-    const std::optional<T> value = table_.contains(key) ? table_[key].value<T>() : fallback;
-    if (value) return *value;
-    fail(key, table_.contains(key) ? fmt::format("{} must be {}", key, kind)
-                                   : fmt::format("{} is missing", key));
-  }
-
-  [[nodiscard]] double figure(std::string_view key, std::optional<double> fallback = {},
-                              double most = kMaxFigure) const {
-    const auto value = get<double>(key, "a number", fallback);
-    if (value >= 0 && value <= most) return value;
-    fail(key, fmt::format("{} is {}, but must be from 0 to {:g}", key, value, most));
-  }
-
-  [[nodiscard]] std::string text(std::string_view key, const std::string& fallback) const {
-    return get<std::string>(key, "text in quotes", fallback);
-  }
-
- private:
-  const toml::table& table_;
-  std::string_view origin_;
-};
 
 void add_state(Device& device, const toml::table& table, std::string_view origin) {
   static constexpr std::array<std::string_view, 7> kKeys = {
       "name", "power_w", "enter_s", "enter_j", "wake_s", "wake_j", "wears"};
   constexpr double kLongest = to_seconds(kDay);
-  const DeviceTable fields(table, origin, kKeys);
+  const TomlFields fields(table, origin, kKeys);
   const std::string name = fields.text("name", fmt::format("state {}", device.states.size() + 1));
   const State state{.power_w = fields.figure("power_w"),
                     .enter_s = fields.figure("enter_s", 0, kLongest),
@@ -100,7 +53,7 @@ void add_state(Device& device, const toml::table& table, std::string_view origin
 Device device_of(const toml::table& table, std::string_view origin) {
   static constexpr std::array<std::string_view, 6> kKeys = {
       "version", "name", "description", "active_w", "cycles_per_day", "states"};
-  const DeviceTable fields(table, origin, kKeys);
+  const TomlFields fields(table, origin, kKeys);
   if (fields.figure("version", kDeviceVersion) > kDeviceVersion) {
     fields.fail("version", "this file needs a later release of Poise");
   }

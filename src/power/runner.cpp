@@ -19,14 +19,14 @@ std::string_view name_of(Candidate candidate) {
 template <class Policy>
 class PolicyRunner final : public Runner {
  public:
-  PolicyRunner(const Device& device, const Ladder& ladder, const Policy& policy, DecisionSink sink)
-      : Runner(device), manager_(ladder, policy), sink_(std::move(sink)) {}
+  PolicyRunner(const Device& device, const Ladder& ladder, const Policy& policy, DecisionSink sink,
+               Nanos poll)
+      : Runner(device), manager_(ladder, policy), sink_(std::move(sink)), poll_(poll) {}
 
   void feed(std::span<const BusyPeriod> periods) override {
     const Nanos patience = manager_.patience();
     for (const BusyPeriod& period : periods) {
-      const Nanos start = provider_.free_at();
-      const Nanos length = period.start - start;
+      const auto [start, length] = idle_before(period);
       if (length > 0 && sink_) {
         idle_and_tell(start, length);
       } else if (length > 0) {
@@ -38,10 +38,22 @@ class PolicyRunner final : public Runner {
   }
 
  private:
+  [[nodiscard]] Nanos next_poll(Nanos time) const { return (time + poll_ - 1) / poll_ * poll_; }
+
+  /// Its start and length. With polling, it runs from the last poll that saw a request until just
+  /// after the last that saw none.
+  [[nodiscard]] std::pair<Nanos, Nanos> idle_before(const BusyPeriod& period) const {
+    if (poll_ == 0) return {provider_.free_at(), period.start - provider_.free_at()};
+    const Nanos start = next_poll(provider_.free_at());
+    const Nanos quiet = next_poll(period.start) - poll_ - start;
+    return {start, quiet > 0 ? quiet + 1 : 0};
+  }
+
   void follow(const Plan& plan, Nanos start, Nanos length) {
     const Ladder& ladder = manager_.ladder();
     for (int step = 0; step < ladder.count; ++step) {
-      const Nanos idle_for = std::max(plan[step], provider_.now() - start);
+      Nanos idle_for = std::max(plan[step], provider_.now() - start);
+      if (poll_ != 0) idle_for = next_poll(std::max(idle_for, poll_));
       if (length <= idle_for) return;
       // Steps that have fallen due together are one transition.
       while (step + 1 < ladder.count && plan[step + 1] <= idle_for) ++step;
@@ -65,6 +77,7 @@ class PolicyRunner final : public Runner {
 
   Manager<Policy> manager_;
   DecisionSink sink_;
+  Nanos poll_;
 };
 
 class OracleRunner final : public Runner {
@@ -116,17 +129,17 @@ class OracleRunner final : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> make_runner(PolicyKind kind, const Device& device, const Ladder& ladder,
-                                    std::optional<Nanos> timeout, DecisionSink sink) {
+                                    std::optional<Nanos> timeout, DecisionSink sink, Nanos poll) {
   const auto run = [&]<class Policy>(const Policy& policy) -> std::unique_ptr<Runner> {
-    return std::make_unique<PolicyRunner<Policy>>(device, ladder, policy, std::move(sink));
+    return std::make_unique<PolicyRunner<Policy>>(device, ladder, policy, std::move(sink), poll);
   };
   return with_policy(kind, ladder, timeout, run);
 }
 
 std::unique_ptr<Runner> make_fixed_runner(const Device& device, const Ladder& ladder,
-                                          const Plan& timeouts) {
+                                          const Plan& timeouts, Nanos poll) {
   return std::make_unique<PolicyRunner<FixedTimeouts>>(device, ladder, FixedTimeouts{timeouts},
-                                                       DecisionSink{});
+                                                       DecisionSink{}, poll);
 }
 
 std::unique_ptr<Runner> make_oracle(const Device& device) {

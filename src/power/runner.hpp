@@ -40,12 +40,14 @@ class Runner {
   Provider provider_;
 };
 
-/// For a causal kind. `timeout` replaces break-even for kTimeout.
+/// For a causal kind. `timeout` replaces break-even for kTimeout. Unless `poll` is 0, the policy
+/// sees the device and acts only at its multiples, as the governor does.
 std::unique_ptr<Runner> make_runner(PolicyKind kind, const Device& device, const Ladder& ladder,
-                                    std::optional<Nanos> timeout = {}, DecisionSink sink = {});
+                                    std::optional<Nanos> timeout = {}, DecisionSink sink = {},
+                                    Nanos poll = 0);
 
 std::unique_ptr<Runner> make_fixed_runner(const Device& device, const Ladder& ladder,
-                                          const Plan& timeouts);
+                                          const Plan& timeouts, Nanos poll = 0);
 
 /// Knows each idle period's length, takes the state that is cheapest for it and wakes just in time.
 /// It delays nothing, and no budget binds it.

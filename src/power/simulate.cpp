@@ -77,7 +77,8 @@ void add_best_timeouts(std::vector<Run>& runs, std::ptrdiff_t place, const Trace
     plans.push_back(timeouts_worth_trying(run.ladder, run.idle, stated_timeout(settings)));
     runners.emplace_back();
     for (const Plan& plan : plans.back()) {
-      runners.back().push_back(make_fixed_runner(run.device, run.ladder, plan));
+      runners.back().push_back(
+          make_fixed_runner(run.device, run.ladder, plan, to_nanos(settings.poll_s)));
     }
   }
   if (!first_pass.replay(trace, [&](auto periods) { feed_all(runners, periods); })) return;
@@ -134,7 +135,8 @@ std::vector<Run> simulate(const TraceSource& trace, std::span<const Device> devi
     for (const PolicyKind kind : kinds) {
       runners.back().push_back(
           is_causal(kind) ? make_runner(kind, run.device, run.ladder, stated_timeout(settings),
-                                        watcher ? watcher(run, kind) : DecisionSink{})
+                                        watcher ? watcher(run, kind) : DecisionSink{},
+                                        to_nanos(settings.poll_s))
                           : make_oracle(run.device));
     }
   }

@@ -24,6 +24,7 @@ struct SimulationSettings {
   std::optional<double> cycles_per_day;  ///< In place of each device's own.
   std::optional<double> max_latency_s;
   double delay_price_w = 0;
+  double poll_s = 0;  ///< Between the readings on which policies act; 0 if they see every request.
 
   [[nodiscard]] Limits limits_for(const Device& device) const;
 };

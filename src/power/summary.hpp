@@ -15,6 +15,9 @@ std::string summary_text(std::span<const Run> runs, std::size_t devices,
 /// One JSON object: the run, or for several, `runs` and the policies' totals.
 std::string summary_json(std::span<const Run> runs, const SimulationSettings& settings);
 
+/// To three figures, in a unit that suits it.
+std::string time_text(double seconds);
+
 /// The shipped devices, with their break-even times.
 std::string devices_text();
 

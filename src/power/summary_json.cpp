@@ -75,6 +75,7 @@ Json run_json(const Run& run, const SimulationSettings& settings) {
       {"cycles_per_day", run.ladder.has_budget() ? Json(run.limits.cycles_per_day) : Json()},
       {"max_latency_s", or_null(settings.max_latency_s)},
       {"delay_price_w", settings.delay_price_w},
+      {"poll_interval_s", settings.poll_s},
       {"break_even_s", Json::object()}};
   for (const Step& step : std::span(run.ladder.steps).first(run.ladder.count)) {
     json["break_even_s"][run.device.state_names[step.state]] = to_seconds(step.break_even);

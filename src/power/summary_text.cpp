@@ -11,17 +11,6 @@
 namespace poise::power {
 namespace {
 
-std::string time_text(double seconds) {
-  if (seconds >= to_seconds(kNever)) return "never";
-  if (seconds == 0) return "0";
-  if (seconds < 0.9995e-3) return fmt::format("{:.3g} us", seconds * 1e6);
-  if (seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1e3);
-  if (seconds < 999.5) return fmt::format("{:.3g} s", seconds);
-  if (seconds < 2 * 3600) return fmt::format("{:.3g} min", seconds / 60);
-  if (seconds < 2 * 86'400) return fmt::format("{:.3g} h", seconds / 3600);
-  return fmt::format("{:.1f} days", seconds / 86'400);
-}
-
 std::string percent_text(std::optional<double> percent) {
   return percent ? fmt::format("{:.1f}%", *percent) : "-";
 }
@@ -53,6 +42,7 @@ std::string heading(const Run& run, const SimulationSettings& settings) {
   if (run.ladder.has_budget())
     limits.push_back(fmt::format("{} cycles a day", run.limits.cycles_per_day));
   if (settings.max_latency_s) limits.push_back(time_text(*settings.max_latency_s) + " of latency");
+  if (settings.poll_s > 0) limits.push_back("a poll every " + time_text(settings.poll_s));
   if (!limits.empty()) {
     text += fmt::format("Limits on all but the oracle: {}\n", fmt::join(limits, ", "));
   }
@@ -106,6 +96,17 @@ std::string savings_text(std::span<const Run> runs, PolicyKind kind, PolicyKind 
 }
 
 }  // namespace
+
+std::string time_text(double seconds) {
+  if (seconds >= to_seconds(kNever)) return "never";
+  if (seconds == 0) return "0";
+  if (seconds < 0.9995e-3) return fmt::format("{:.3g} us", seconds * 1e6);
+  if (seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1e3);
+  if (seconds < 999.5) return fmt::format("{:.3g} s", seconds);
+  if (seconds < 2 * 3600) return fmt::format("{:.3g} min", seconds / 60);
+  if (seconds < 2 * 86'400) return fmt::format("{:.3g} h", seconds / 3600);
+  return fmt::format("{:.1f} days", seconds / 86'400);
+}
 
 std::string summary_text(std::span<const Run> runs, std::size_t devices,
                          const SimulationSettings& settings) {
