@@ -4,7 +4,9 @@
 
 #include "kernels/flush_denormals.hpp"
 #include "kernels/kernels.hpp"
+#include "kernels/pacer.hpp"
 #include "kernels/team.hpp"
+#include "support/stopwatch.hpp"
 
 namespace poise {
 
@@ -72,23 +74,28 @@ class CpuWorker {
   int rank_;
 };
 
-/// The back end for a computer's processor: any set of kernels, on one thread or a team.
+/// The back end for a computer's processor: any set of kernels, on one thread or a team. With a
+/// pacer, it uses the team only while that is faster.
 struct CpuBackend {
   const Kernels* kernels = &best_kernels();
   Team* team = nullptr;
+  Pacer* pacer = nullptr;
 
   template <class Job>
   void run(const Job& job) const {
-    const auto work = [&](int rank) {
+    const auto work = [&](Team* with, int rank) {
       const FlushDenormals flush;
-      const CpuWorker worker(*kernels, team, rank);
+      const CpuWorker worker(*kernels, with, rank);
       job(worker);
     };
-    if (team == nullptr) {
-      work(0);
+    if (team == nullptr) return work(nullptr, 0);
+    const Stopwatch stopwatch;
+    if (pacer == nullptr || pacer->share()) {
+      team->run([&](int rank) { work(team, rank); });
     } else {
-      team->run(work);
+      work(nullptr, 0);
     }
+    if (pacer != nullptr) pacer->record(stopwatch.seconds());
   }
 
   template <class Job>

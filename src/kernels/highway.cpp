@@ -1,9 +1,13 @@
 // Compiles the vector kernels for each instruction set, and picks among them at run time.
 
-// Tiles are arrays of vectors, which scalable instruction sets do not allow. The others add
-// nothing that these kernels use.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_AVX3_DL)
+#if defined(__x86_64__)
+#define HWY_DISABLED_TARGETS ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR)
+#else
+// Every 64-bit Arm has NEON. Tiles are arrays of vectors, which scalable ones do not allow.
+#undef HWY_COMPILE_ONLY_STATIC
+#define HWY_COMPILE_ONLY_STATIC
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#endif
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/highway.cpp"
@@ -13,6 +17,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
+#include <span>
 
 #include "kernels/kernels.hpp"
 
@@ -39,22 +45,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace poise {
 
-HWY_EXPORT(kernels);
-
-const Kernels& best_kernels() { return *HWY_DYNAMIC_DISPATCH(kernels)(); }
-
-std::vector<const Kernels*> all_vector_kernels() {
-  std::vector<const Kernels*> all;
-#ifdef HWY_COMPILE_ONLY_STATIC
-  if (&best_kernels() != &portable_kernels()) all.push_back(&best_kernels());
-#else
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    if (&best_kernels() != &portable_kernels()) all.push_back(&best_kernels());
-  }
-  hwy::SetSupportedTargetsForTest(0);
+// Highway's own dispatch needs its shared library, which spends 3 ms on a timer as it loads.
+std::vector<const Kernels*> usable_kernels() {
+  std::vector<const Kernels*> usable;
+#if HWY_TARGETS & ~HWY_STATIC_TARGET & HWY_AVX3
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw"))
+    usable.push_back(N_AVX3::kernels());
 #endif
-  return all;
+#if HWY_TARGETS & ~HWY_STATIC_TARGET & HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi2"))
+    usable.push_back(N_AVX2::kernels());
+#endif
+#if HWY_TARGETS & ~HWY_STATIC_TARGET & HWY_SSE4
+  if (__builtin_cpu_supports("sse4.2")) usable.push_back(N_SSE4::kernels());
+#endif
+  usable.push_back(HWY_STATIC_DISPATCH(kernels)());
+  return usable;
 }
 
 }  // namespace poise

@@ -33,23 +33,22 @@ HWY_INLINE Vector activated(Vector x) {
   }
 }
 
-/// Smooth activations need more registers than a tile leaves, so they take a pass of their own.
-template <Activation kActivation>
-void activate_in_place(const Matrix& out) {
-  for (int row = 0; row < out.rows; ++row) {
-    float* const end = out[row] + out.columns;
-    for (float* at = out[row]; at < end; at += kLanes) {
-      hn::Store(activated<kActivation>(hn::Load(kFloats, at)), kFloats, at);
-    }
-  }
+/// Calls `function` with the activation as a constant.
+template <class Function>
+HWY_INLINE void with_activation(Activation activation, const Function& function) {
+  using enum Activation;
+  if (activation == kRelu) function(std::integral_constant<Activation, kRelu>{});
+  if (activation == kElu) function(std::integral_constant<Activation, kElu>{});
+  if (activation == kTanh) function(std::integral_constant<Activation, kTanh>{});
 }
 
 struct StartAtZero {
   static HWY_INLINE Vector start(int /*column*/) { return hn::Zero(kFloats); }
 };
 
-template <bool kRectify>
+template <Activation kActivation>
 struct DenseEnds {
+  static constexpr Listed kListed = Listed::kNothing;
   const float* bias;
   float* out;
   std::ptrdiff_t stride;
@@ -57,23 +56,16 @@ struct DenseEnds {
   HWY_INLINE Vector start(int column) const { return hn::Load(kFloats, bias + column); }
   HWY_INLINE DenseEnds at(int row, int column) const { return {bias, out + row * stride + column}; }
   HWY_INLINE void finish(int column, Vector sum) const {
-    hn::Store(kRectify ? activated<Activation::kRelu>(sum) : sum, kFloats, out + column);
+    hn::Store(activated<kActivation>(sum), kFloats, out + column);
   }
 };
 
 void dense(const Matrix& in, const Matrix& weights, const float* bias, Activation activation,
            const Matrix& out) {
   const Product product{in.data, in.stride, 1, weights};
-  if (activation == Activation::kRelu) {
-    multiply(product, out.rows, DenseEnds<true>{bias, out.data, out.stride});
-    return;
-  }
-  multiply(product, out.rows, DenseEnds<false>{bias, out.data, out.stride});
-  if (activation == Activation::kElu) {
-    activate_in_place<Activation::kElu>(out);
-  } else {
-    activate_in_place<Activation::kTanh>(out);
-  }
+  with_activation(activation, [&](auto kind) HWY_ATTR {
+    multiply(product, out.rows, DenseEnds<kind>{bias, out.data, out.stride});
+  });
 }
 
 /// The sums of neighbouring lanes: those of `low`, then those of `high`.
@@ -116,6 +108,7 @@ void head(const Matrix& in, const Matrix& weights, const float* bias, const Matr
 /// `activated` and `out` have the same stride, being matrices of the same width.
 template <Activation kActivation>
 struct PropagateEnds : StartAtZero {
+  static constexpr Listed kListed = Listed::kDepths;
   const float* activated;
   float* out;
   std::ptrdiff_t stride;
@@ -138,13 +131,13 @@ struct PropagateEnds : StartAtZero {
 
 void propagate(const Matrix& errors, const Matrix& weights, const Matrix& activated,
                Activation activation, const Matrix& out) {
-  const Product product{errors.data, errors.stride, 1, weights};
-  const auto with = [&](auto ends) HWY_ATTR {
-    multiply(product, out.rows, decltype(ends){{}, activated.data, out.data, out.stride});
-  };
-  if (activation == Activation::kRelu) with(PropagateEnds<Activation::kRelu>{});
-  if (activation == Activation::kElu) with(PropagateEnds<Activation::kElu>{});
-  if (activation == Activation::kTanh) with(PropagateEnds<Activation::kTanh>{});
+  if (out.rows == 0) return;
+  std::uint16_t order[kMaxWidth];
+  const std::size_t live = std::max(sort_columns(errors, order), 1);
+  const Product product{errors.data, errors.stride, 1, weights, {order, live}};
+  with_activation(activation, [&](auto kind) HWY_ATTR {
+    multiply(product, out.rows, PropagateEnds<kind>{{}, activated.data, out.data, out.stride});
+  });
 }
 
 /// mean / (sqrt(square) + epsilon). AVX-512 estimates both steps to 14 bits, which is far finer
@@ -161,6 +154,7 @@ HWY_INLINE Vector normalised(Vector mean, Vector square, Vector epsilon) {
 
 template <bool kAdaptive>
 struct DescendEnds : StartAtZero {
+  static constexpr Listed kListed = Listed::kRows;
   OptimizerStep step;
   float* weights;
   std::ptrdiff_t stride;
@@ -178,8 +172,8 @@ struct DescendEnds : StartAtZero {
         return blended;
       };
       const Vector mean =
-          blend(weight + step.moments, step.beta1, hn::Set(kFloats, 1 - step.beta1), gradient);
-      const Vector square = blend(weight + 2 * step.moments, step.beta2,
+          blend(weight + step.to_mean, step.beta1, hn::Set(kFloats, 1 - step.beta1), gradient);
+      const Vector square = blend(weight + step.to_square, step.beta2,
                                   hn::Set(kFloats, 1 - step.beta2), hn::Mul(gradient, gradient));
       gradient = normalised(mean, square, hn::Set(kFloats, step.epsilon));
     }
@@ -213,11 +207,28 @@ void transpose(const Matrix from, const Matrix to) {
 
 void descend(const Matrix& left, const Matrix& right, const OptimizerStep& step,
              const Matrix& weights, const Matrix& transposed) {
-  const Product product{left.data, 1, left.stride, right};
-  if (step.adaptive) {
-    multiply(product, weights.rows, DescendEnds<true>{{}, step, weights.data, weights.stride});
+  std::uint16_t order[kMaxWidth];
+  int live = weights.rows;
+  // Only an inner layer's rows are often idle, and only its left factor is sure to be padded.
+  if (transposed.data != nullptr) {
+    live = sort_columns({left.data, left.rows, weights.rows, left.stride}, order);
   } else {
-    multiply(product, weights.rows, DescendEnds<false>{{}, step, weights.data, weights.stride});
+    std::iota(order, order + live, 0);
+  }
+  const auto with = [&](auto ends) HWY_ATTR {
+    multiply({left.data, 1, left.stride, right, {order, static_cast<std::size_t>(live)}}, live,
+             ends);
+    // With no gradient, momentum still moves a weight.
+    for (int i = live; i < weights.rows; ++i) {
+      const auto row = ends.at(order[i], 0);
+      for (int column = 0; column < weights.columns; column += kLanes)
+        row.finish(column, hn::Zero(kFloats));
+    }
+  };
+  if (step.adaptive) {
+    with(DescendEnds<true>{{}, step, weights.data, weights.stride});
+  } else {
+    with(DescendEnds<false>{{}, step, weights.data, weights.stride});
   }
   if (transposed.data != nullptr) transpose(weights, transposed);
 }

@@ -9,20 +9,54 @@ constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloats));
 
 // A tile's sums, one row of the right factor and a broadcast must all stay in registers: 32 of
 // them with AVX-512 and on 64-bit Arm, else 16.
-constexpr int kTileRows = 6;
+
 constexpr int kTileVectors = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr int kTileRows = kTileVectors == 4 ? 5 : 6;
 
 /// The product's element (row, column) sums left[row * row_stride + k * depth_stride] times
-/// right[k][column] in the order of k, whatever tile it falls in.
+/// right[k][column] in the order of k, whatever tile it falls in. depth_stride is 1 unless rows are
+/// listed.
 struct Product {
   const float* left;
   std::ptrdiff_t row_stride;
   std::ptrdiff_t depth_stride;
   const Matrix& right;
+  /// The rows or the values of k that are worth computing, for the kinds of product that say so.
+  std::span<const std::uint16_t> listed = {};
 };
 
-/// `Ends` gives each sum's start(column) and takes finish(row, column, sum). It is copied, so that
-/// the compiler knows that stores through its pointers do not change it.
+enum class Listed { kNothing, kRows, kDepths };
+
+/// Lists the columns that are not all zero from the front of `order`, and the others from its
+/// back. Returns the number of the first.
+inline int sort_columns(const Matrix& matrix, std::uint16_t* order) {
+  int live = 0;
+  int dead = matrix.columns;
+  for (int first = 0; first < matrix.columns; first += kLanes) {
+    Vector any = hn::Load(kFloats, matrix.data + first);
+    // With a smooth activation, one row settles it.
+    if (first + kLanes <= matrix.columns && hn::AllFalse(kFloats, hn::Eq(any, hn::Zero(kFloats)))) {
+      std::iota(order + live, order + live + kLanes, static_cast<std::uint16_t>(first));
+      live += kLanes;
+      continue;
+    }
+    for (int row = 1; row < matrix.rows; ++row)
+      any = hn::Or(any, hn::Load(kFloats, matrix[row] + first));
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(kFloats, hn::Eq(any, hn::Zero(kFloats)), bytes);
+    const int zeros = bytes[0] | bytes[1] << 8;
+    for (int lane = 0; lane < std::min(kLanes, matrix.columns - first); ++lane) {
+      const int zero = zeros >> lane & 1;
+      order[live] = order[dead - 1] = static_cast<std::uint16_t>(first + lane);
+      live += 1 - zero;
+      dead -= zero;
+    }
+  }
+  return live;
+}
+
+/// `Ends` gives each sum its start(column), and takes it with at(row, column).finish(offset, sum).
+/// It is copied, so that the compiler knows that stores through its pointers do not change it.
 template <int kRows, int kVectors, class Ends>
 HWY_INLINE void multiply_tile(const Product& product, int row, int column, const Ends ends) {
   Vector sums[kRows][kVectors];
@@ -33,29 +67,37 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column, const
     for (int r = 0; r < kRows; ++r) sums[r][v] = start;
   }
 
-  const std::ptrdiff_t row_stride = product.row_stride;
+  int rows[kRows];
+  const float* left[kRows];
+#pragma GCC unroll 6
+  for (int r = 0; r < kRows; ++r) {
+    rows[r] = Ends::kListed == Listed::kRows ? product.listed[row + r] : row + r;
+    left[r] = product.left + rows[r] * product.row_stride;
+  }
   const std::ptrdiff_t depth_stride = product.depth_stride;
   const std::ptrdiff_t right_stride = product.right.stride;
-  const float* left = product.left + row * row_stride;
-  const float* right = product.right.data + column;
-  int depth = product.right.rows;
+  const float* const right = product.right.data + column;
+  const std::ptrdiff_t depth =
+      Ends::kListed == Listed::kDepths ? std::ssize(product.listed) : product.right.rows;
+  std::ptrdiff_t step = 0;
   do {
+    const std::ptrdiff_t k = Ends::kListed == Listed::kDepths ? product.listed[step] : step;
     Vector strip[kVectors];
 #pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) strip[v] = hn::Load(kFloats, right + v * kLanes);
+    for (int v = 0; v < kVectors; ++v)
+      strip[v] = hn::Load(kFloats, right + k * right_stride + v * kLanes);
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; ++r) {
-      const Vector factor = hn::Set(kFloats, left[r * row_stride]);
+      const Vector factor =
+          hn::Set(kFloats, left[r][Ends::kListed == Listed::kRows ? k * depth_stride : k]);
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(factor, strip[v], sums[r][v]);
     }
-    left += depth_stride;
-    right += right_stride;
-  } while (--depth > 0);
+  } while (++step < depth);
 
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
-    const auto finisher = ends.at(row + r, column);
+    const auto finisher = ends.at(rows[r], column);
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) finisher.finish(v * kLanes, sums[r][v]);
   }

@@ -12,4 +12,9 @@ const Kernels& portable_kernels() {
   return kPortable;
 }
 
+const Kernels& best_kernels() {
+  static const Kernels* const kBest = usable_kernels().front();
+  return *kBest;
+}
+
 }  // namespace poise

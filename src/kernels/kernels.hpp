@@ -23,7 +23,7 @@ const Kernels& portable_kernels();
 /// Those for the widest vectors that this processor has, or else the portable ones.
 const Kernels& best_kernels();
 
-/// Those for every vector instruction set that this processor has. Not thread-safe.
-std::vector<const Kernels*> all_vector_kernels();
+/// Those for each instruction set that this processor has, the best first.
+std::vector<const Kernels*> usable_kernels();
 
 }  // namespace poise

@@ -13,7 +13,7 @@ using CpuDqn = Dqn<CpuBackend>;
 
 /// Each thread needs enough multiply-adds in a pass to repay moving weights between caches.
 int useful_threads(const Config& config, int max_threads) {
-  constexpr std::int64_t kWorkPerThread = 1'000'000;
+  constexpr std::int64_t kWorkPerThread = 400'000;
   if (config.algo != Algo::kDqn) return 1;
   std::int64_t weights = 0;
   for (std::size_t i = 1; i < config.hidden.size(); ++i) {
@@ -92,7 +92,7 @@ class AgentOf final : public Agent {
       return Tabular(memory_.arena(), *task_, config.tabular_settings());
     } else {
       return CpuDqn(memory_.arena(), *task_, config.dqn_settings(),
-                    {&kernels_, team_.size() > 1 ? &team_ : nullptr});
+                    {&kernels_, team_.size() > 1 ? &team_ : nullptr, &pacer_});
     }
   }
 
@@ -107,6 +107,7 @@ class AgentOf final : public Agent {
   OwnedTask task_;
   const Kernels& kernels_;
   Team team_;
+  Pacer pacer_;
   ArenaMemory memory_;
   Learner learner_;
   Episode<Env> episode_;

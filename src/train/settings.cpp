@@ -119,7 +119,7 @@ std::vector<Setting> learner_settings(Config& config) {
   OptimizerSettings& optimizer = dqn.optimizer;
   TabularSettings& tabular = config.tabular;
   return {
-      setting("dqn.hidden", config.hidden, {1, 16384}, kMaxHiddenLayers,
+      setting("dqn.hidden", config.hidden, {1, kMaxWidth}, kMaxHiddenLayers,
               "hidden layers' widths; [] is linear"),
       setting("dqn.activation", dqn.shape.activation, kActivationNames, "relu, elu or tanh"),
       setting("dqn.loss", dqn.loss, kLossNames, "mse or huber"),

@@ -9,16 +9,17 @@
 namespace poise {
 
 /// Turns errors at a network's outputs into one step of its parameters.
+///
+/// It keeps a copy of each inner layer with a row for each output, steps that, and transposes it
+/// into the network. Errors flow back along such rows, and a ReLU that is off for the whole batch,
+/// as a third or more often are, is then a row that kernels can skip.
 class Backpropagation {
  public:
   Backpropagation(Arena& arena, const Network& network, int rows)
       : errors_(network.take_levels(arena, rows, 1)), one_(arena.take<float>(1)) {
-    // Errors flow back along a layer's inputs, so inner layers keep a transposed copy.
     for (int layer = 1; layer < network.depth(); ++layer) {
-      const int outputs = network.width(layer + 1);
-      const int stride = Matrix::stride_for(network.width(layer));
-      transposed_[layer] = {arena.take<float>(static_cast<std::uint64_t>(padded(outputs)) * stride),
-                            outputs, network.width(layer), stride};
+      transposed_[layer] = network.transposed_shape(layer);
+      transposed_[layer].data = arena.take<float>(Network::whole_blocks(transposed_[layer]));
     }
   }
 
@@ -29,7 +30,7 @@ class Backpropagation {
     for (int layer = 1; layer < network.depth(); ++layer) {
       const Matrix weights = network.weights(parameters, layer);
       const Matrix& transposed = transposed_[layer];
-      std::fill(transposed[0], transposed[padded(transposed.rows)], 0.0F);
+      std::fill_n(transposed.data, Network::whole_blocks(transposed), 0.0F);
       for (int in = 0; in < weights.rows; ++in) {
         for (int out = 0; out < weights.columns; ++out) transposed[out][in] = weights[in][out];
       }
@@ -59,8 +60,15 @@ class Backpropagation {
     for (int layer = 0; layer <= head; ++layer) {
       const Matrix inputs = levels[layer].first(rows);
       const Matrix& errors = errors_[layer + 1];
-      worker.descend(layer == head ? errors : inputs, layer == head ? inputs : errors, step,
-                     network.weights(parameters, layer), transposed_[layer]);
+      const Matrix weights = network.weights(parameters, layer);
+      if (network.is_inner(layer)) {
+        const Matrix& copy = transposed_[layer];
+        worker.descend(errors, inputs, step.for_copy(copy.data - weights.data), copy, weights);
+      } else if (layer == head) {
+        worker.descend(errors, inputs, step, weights, Matrix{});
+      } else {
+        worker.descend(inputs, errors, step, weights, Matrix{});
+      }
       worker.descend(ones, errors, step, network.bias(parameters, layer), Matrix{});
     }
     worker.sync();

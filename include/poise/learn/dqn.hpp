@@ -127,8 +127,9 @@ class Dqn {
     if (has_average()) network().visit(visit, "average", averaged_.parameters());
     if (has_target()) network().visit(visit, "target", target_);
     if (optimizer_.adaptive()) {
-      network().visit(visit, "gradient_mean", online_.parameters() + network().size());
-      network().visit(visit, "gradient_square", online_.parameters() + 2 * network().size());
+      network().visit_moments(visit, "gradient_mean", online_.parameters() + network().size());
+      network().visit_moments(visit, "gradient_square",
+                              online_.parameters() + 2 * network().size());
     }
     optimizer_.visit_state(visit);
     exploration_.visit_state(visit);
@@ -254,10 +255,12 @@ class Dqn {
       Sample& sample = samples_[row];
       const Replay::Row stored = replay_[sample.slot];
       const float* values = next_values(sample.slot);
-      const int next_action =
-          poise::best_action(settings_.double_q ? online_.values()[row] : values, actions_);
-      sample.target = td_target(stored.reward(), stored.discount(),
-                                scale_.bounded(values[next_action]), stored.discount() == 0);
+      const float next_value = settings_.double_q
+                                   ? values[poise::best_action(online_.values()[row], actions_)]
+                                   : best_value(values, actions_);
+      // A terminal row has a discount of 0.
+      sample.target =
+          td_target(stored.reward(), stored.discount(), scale_.bounded(next_value), false);
       online_.scale(stored.observation(), levels[0][row]);
     });
   }
@@ -271,7 +274,7 @@ class Dqn {
       Sample& sample = samples_[row];
       const int action = replay_[sample.slot].action();
       const float* values = online_.values()[row];
-      const float lag = values[poise::best_action(values, actions_)] - values[action];
+      const float lag = best_value(values, actions_) - values[action];
       const float error = values[action] - (sample.target - settings_.gap * lag);
       const float slope = settings_.loss == Loss::kMse ? 2 * error : math::clamp(error, -1, 1);
       sample.loss = settings_.loss == Loss::kMse ? error * error : slope * (error - slope / 2);

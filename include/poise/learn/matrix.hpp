@@ -8,6 +8,9 @@ namespace poise {
 /// The padding holds zeros, and every kernel keeps it so.
 inline constexpr int kRowPadding = 16;
 
+/// The most inputs, units or outputs at one level of a network.
+inline constexpr int kMaxWidth = 8192;
+
 constexpr int padded(int count) { return (count + kRowPadding - 1) / kRowPadding * kRowPadding; }
 
 /// A view of rows of floats.

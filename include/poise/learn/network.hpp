@@ -33,7 +33,8 @@ using Levels = std::array<Matrix, kMaxHiddenLayers + 2>;
 ///
 /// Layer i leads from level i to level i + 1. A hidden layer's weights have a row for each input,
 /// so that vectors run along its outputs. The last layer, the head, has too few outputs for that,
-/// and has a row for each of them instead.
+/// and has a row for each of them instead. So do the optimiser's moments of the inner layers,
+/// between the first and the head; see Backpropagation.
 class Network {
  public:
   constexpr Network(int inputs, const NetworkShape& shape, int outputs)
@@ -43,10 +44,10 @@ class Network {
     widths_[depth_ + 1] = outputs;
     for (int layer = 0; layer <= depth_; ++layer) {
       const Matrix matrix = weights_shape(layer);
-      // Kernels transpose in whole blocks, so the layers that they transpose have padding rows too.
-      const int rows = layer > 0 && layer < depth_ ? padded(matrix.rows) : matrix.rows;
-      starts_[layer + 1] = starts_[layer] + padded(widths_[layer + 1]) +
-                           static_cast<std::uint64_t>(rows) * matrix.stride;
+      const std::uint64_t floats =
+          is_inner(layer) ? std::max(whole_blocks(matrix), whole_blocks(transposed_shape(layer)))
+                          : static_cast<std::uint64_t>(matrix.rows) * matrix.stride;
+      starts_[layer + 1] = starts_[layer] + padded(widths_[layer + 1]) + floats;
     }
   }
 
@@ -65,6 +66,18 @@ class Network {
     Matrix matrix = weights_shape(layer);
     matrix.data = bias(parameters, layer)[1];
     return matrix;
+  }
+
+  [[nodiscard]] constexpr bool is_inner(int layer) const { return layer > 0 && layer < depth_; }
+
+  /// With a row for each output, and no data.
+  [[nodiscard]] constexpr Matrix transposed_shape(int layer) const {
+    return {nullptr, widths_[layer + 1], widths_[layer], Matrix::stride_for(widths_[layer])};
+  }
+
+  /// The floats of a matrix that kernels transpose, which they do in whole square blocks.
+  static constexpr std::uint64_t whole_blocks(const Matrix& matrix) {
+    return static_cast<std::uint64_t>(padded(matrix.rows)) * matrix.stride;
   }
 
   /// Glorot's uniform weights and zero biases.
@@ -108,21 +121,33 @@ class Network {
   /// Lists "GROUP.i.weight" as [outputs, inputs] and "GROUP.i.bias", as PyTorch lays them out.
   template <class Visit>
   constexpr void visit(Visit& visit, const char* group, float* parameters) const {
-    for (int layer = 0; layer <= depth_; ++layer) {
-      const Matrix matrix = weights(parameters, layer);
-      visit({group, "weight", layer},
-            layer == depth_
-                ? matrix_of(matrix.data, matrix.rows, matrix.columns, matrix.stride)
-                : matrix_of(matrix.data, matrix.columns, matrix.rows, 1, matrix.stride));
-      visit({group, "bias", layer}, vector_of(bias(parameters, layer).data, widths_[layer + 1]));
-    }
+    visit_layers(visit, group, parameters, false);
+  }
+
+  /// The same for an array of moments.
+  template <class Visit>
+  constexpr void visit_moments(Visit& visit, const char* group, float* moments) const {
+    visit_layers(visit, group, moments, true);
   }
 
  private:
+  template <class Visit>
+  constexpr void visit_layers(Visit& visit, const char* group, float* array, bool moments) const {
+    for (int layer = 0; layer <= depth_; ++layer) {
+      const Matrix matrix = weights(array, layer);
+      const Matrix shape = transposed_shape(layer);
+      const bool row_for_each_output = layer == depth_ || (moments && is_inner(layer));
+      visit({group, "weight", layer},
+            row_for_each_output
+                ? matrix_of(matrix.data, shape.rows, shape.columns, shape.stride)
+                : matrix_of(matrix.data, shape.rows, shape.columns, 1, matrix.stride));
+      visit({group, "bias", layer}, vector_of(bias(array, layer).data, widths_[layer + 1]));
+    }
+  }
+
   [[nodiscard]] constexpr Matrix weights_shape(int layer) const {
-    const int rows = widths_[layer == depth_ ? layer + 1 : layer];
-    const int columns = widths_[layer == depth_ ? layer : layer + 1];
-    return {nullptr, rows, columns, Matrix::stride_for(columns)};
+    if (layer == depth_) return transposed_shape(layer);
+    return {nullptr, widths_[layer], widths_[layer + 1], Matrix::stride_for(widths_[layer + 1])};
   }
 
   int depth_;

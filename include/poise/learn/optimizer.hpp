@@ -27,16 +27,22 @@ struct OptimizerStep {
   float beta1;
   float beta2;
   float epsilon;
-  /// A parameter's mean gradient lies this many floats after it, and the mean square twice as far.
-  std::ptrdiff_t moments;
+  /// How many floats after a parameter its mean gradient and mean square lie.
+  std::ptrdiff_t to_mean;
+  std::ptrdiff_t to_square;
+
+  /// The same step, for a copy of the parameters that lies `distance` floats after them.
+  [[nodiscard]] constexpr OptimizerStep for_copy(std::ptrdiff_t distance) const {
+    return {adaptive, rate, beta1, beta2, epsilon, to_mean - distance, to_square - distance};
+  }
 
   constexpr void apply(float* parameter, float gradient) const {
     if (!adaptive) {
       *parameter -= rate * gradient;
       return;
     }
-    float& mean = parameter[moments];
-    float& square = parameter[2 * moments];
+    float& mean = parameter[to_mean];
+    float& square = parameter[to_square];
     mean = beta1 * mean + (1 - beta1) * gradient;
     square = beta2 * square + (1 - beta2) * gradient * gradient;
     *parameter -= rate * mean / (math::sqrt(square) + epsilon);
@@ -51,16 +57,19 @@ class Optimizer {
 
   [[nodiscard]] constexpr bool adaptive() const { return settings_.kind != OptimizerKind::kSgd; }
 
+  /// The two arrays of moments follow the parameters at intervals of `moments` floats.
   constexpr OptimizerStep next_step(std::ptrdiff_t moments) {
     if (settings_.kind != OptimizerKind::kAdam) {
-      return {adaptive(), settings_.rate, 0, settings_.rmsprop_decay, settings_.epsilon, moments};
+      return {adaptive(),        settings_.rate, 0,          settings_.rmsprop_decay,
+              settings_.epsilon, moments,        2 * moments};
     }
     const auto faded = [](float power, float beta) { return power > 1e-9F ? power * beta : 0; };
     beta1_power_ = faded(beta1_power_, settings_.beta1);
     beta2_power_ = faded(beta2_power_, settings_.beta2);
     const float root = math::sqrt(1 - beta2_power_);
     const float rate = settings_.rate * root / (1 - beta1_power_);
-    return {true, rate, settings_.beta1, settings_.beta2, settings_.epsilon * root, moments};
+    return {true,    rate,       settings_.beta1, settings_.beta2, settings_.epsilon * root,
+            moments, 2 * moments};
   }
 
   template <class Visit>

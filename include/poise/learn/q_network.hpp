@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "poise/learn/network.hpp"
@@ -41,7 +42,15 @@ class QNetwork {
   }
 
   constexpr void scale(const float* observation, float* inputs) const {
-    for (int i = 0; i < task_.inputs(); ++i) inputs[i] = (observation[i] - offsets_[i]) * gains_[i];
+    const int count = task_.inputs();
+    int i = 0;
+    // Four loads before any store become one vector operation, with no checks for overlap.
+    for (; i + 4 <= count; i += 4) {
+      std::array<float, 4> four;
+      for (int j = 0; j < 4; ++j) four[j] = (observation[i + j] - offsets_[i + j]) * gains_[i + j];
+      for (int j = 0; j < 4; ++j) inputs[i + j] = four[j];
+    }
+    for (; i < count; ++i) inputs[i] = (observation[i] - offsets_[i]) * gains_[i];
   }
 
   /// The best action for each of `count` observations, which lie one after another.

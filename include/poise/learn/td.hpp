@@ -20,10 +20,22 @@ constexpr Value td_step(Value value, Value target, Value rate) {
 template <class Value>
 constexpr int best_action(const Value* values, int actions) {
   int best = 0;
+  Value highest = values[0];
   for (int action = 1; action < actions; ++action) {
-    best = values[best] < values[action] ? action : best;
+    // Arithmetic, since a processor cannot predict which action wins.
+    best += (action - best) * static_cast<int>(highest < values[action]);
+    highest = highest < values[action] ? values[action] : highest;
   }
   return best;
+}
+
+template <class Value>
+constexpr Value best_value(const Value* values, int actions) {
+  Value highest = values[0];
+  for (int action = 1; action < actions; ++action) {
+    highest = highest < values[action] ? values[action] : highest;
+  }
+  return highest;
 }
 
 }  // namespace poise
