@@ -20,7 +20,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMA
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
 
-.PHONY: all test test-tools lint format sanitize freestanding clean
+.PHONY: bench-tools all test test-tools lint format sanitize freestanding clean
 
 all:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -84,6 +84,12 @@ test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@cmp -s requirements-dev.txt $(VENV)/installed || { python3 -m venv $(VENV) && \
 	  $(VENV)/bin/pip install -q -r requirements-dev.txt && cp requirements-dev.txt $(VENV)/installed; }
+
+# The peers that the scripts under bench/ time, in $(VENV)-bench.
+bench-tools: all
+	@scripts/install-packages python3-venv time
+	python3 -m venv $(VENV)-bench
+	$(VENV)-bench/bin/pip install -q -r bench/requirements.txt
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-*

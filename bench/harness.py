@@ -16,14 +16,19 @@ CORES = sorted(os.sched_getaffinity(0))
 class Finished:
     output: Any
     seconds: float
+    peak_bytes: int
 
 
 def run_json(command: Iterable[object], cores: int = len(CORES)) -> Finished:
     """Times a whole process on the first `cores` cores, and reads the JSON that it prints."""
-    pinned = ["taskset", "--cpu-list", ",".join(map(str, CORES[:cores])), *map(str, command)]
+    # GNU time, since a child of ours would inherit this process's peak memory.
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, CORES[:cores])), "time", "--format=%M"]
     start = time.perf_counter()
-    output = subprocess.run(pinned, check=True, stdout=subprocess.PIPE).stdout
-    return Finished(json.loads(output), time.perf_counter() - start)
+    done = subprocess.run([*pinned, *map(str, command)], capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        raise SystemExit(done.stderr)
+    return Finished(json.loads(done.stdout), seconds, 1024 * int(done.stderr.split()[-1]))
 
 
 def poise(*arguments: object, cores: int = len(CORES)) -> Finished:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "support/stopwatch.hpp"
 #include "train/agent.hpp"
@@ -69,8 +68,7 @@ Json benchmark(const Config& config, std::int64_t steps, int max_threads, double
     agent.reset();
     const Stopwatch stopwatch;
     agent = make_agent(config, max_threads);
-    std::vector<EpisodeRecord> episodes;
-    agent->train(steps, std::numeric_limits<std::int64_t>::max(), episodes);
+    agent->train(std::array{agent.get()}, steps, 0);
     return static_cast<double>(agent->steps()) / stopwatch.seconds();
   });
   const double evaluation_rate = best_rate([&] {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <mutex>
-#include <optional>
+#include <span>
+#include <utility>
 
 #include "experiment/sweep_results.hpp"
 #include "support/error.hpp"
@@ -38,45 +40,96 @@ Json member_record(const SweepPlan& plan, std::int64_t member, const Trainer& tr
   return record;
 }
 
-/// Gives nothing if it was stopped.
-std::optional<Json> run_in_folder(const SweepPlan& plan, std::int64_t member,
-                                  const std::filesystem::path& folder,
-                                  const std::atomic<bool>& stop) {
-  const std::filesystem::path path = folder / "runs" / std::to_string(member);
-  Run run = Run::exists(path) ? Run::resume(path, {}, 1)
-                              : Run::start(plan.member_config(member), path, 1);
-  const double seconds = run.train(stop)["seconds"];
-  if (!run.trainer().finished()) return std::nullopt;
-  return member_record(plan, member, run.trainer(), seconds);
+/// Members of one point that train together.
+using Group = std::span<const std::int64_t>;
+
+/// Returns the records of the members that finished.
+std::vector<Json> run_in_folders(const SweepPlan& plan, Group group,
+                                 const std::filesystem::path& folder,
+                                 const std::atomic<bool>& stop) {
+  std::vector<Json> records;
+  for (const std::int64_t member : group) {
+    const std::filesystem::path path = folder / "runs" / std::to_string(member);
+    Run run = Run::exists(path) ? Run::resume(path, {}, 1)
+                                : Run::start(plan.member_config(member), path, 1);
+    const double seconds = run.train(stop)["seconds"];
+    if (run.trainer().finished())
+      records.push_back(member_record(plan, member, run.trainer(), seconds));
+  }
+  return records;
 }
 
-/// Most members finish long before their first checkpoint, and so write nothing.
-std::optional<Json> run_in_memory(const SweepPlan& plan, std::int64_t member,
-                                  const std::filesystem::path& folder,
-                                  const std::atomic<bool>& stop) {
-  const Stopwatch stopwatch;
-  const std::filesystem::path path = member_checkpoint(folder, member);
-  Trainer trainer(plan.member_config(member), 1);
+struct Member {
+  std::int64_t number;
+  Trainer trainer;
+  /// Its equal share of its group's time.
   double seconds = 0;
-  const StateLister state = [&](TensorVisitor& visit) {
+
+  void visit_state(TensorVisitor& visit) {
     visit({"member", "seconds"}, scalar_of(seconds));
     trainer.visit_state(visit);
-  };
-  if (std::filesystem::exists(path)) {
-    load_checkpoint(path, state);
-    trainer.restored();
   }
-  const double earlier_seconds = seconds;
-  const auto save = [&] {
-    seconds = earlier_seconds + stopwatch.seconds();
-    save_checkpoint(path, state);
-  };
-  trainer.run(stop, {.on_checkpoint = save});
-  if (trainer.finished()) {
-    return member_record(plan, member, trainer, earlier_seconds + stopwatch.seconds());
+};
+
+/// The same with no run folders. Most members finish before a checkpoint is due, and write nothing.
+std::vector<Json> run_in_memory(const SweepPlan& plan, Group group,
+                                const std::filesystem::path& folder,
+                                const std::atomic<bool>& stop) {
+  Stopwatch stopwatch;
+  std::deque<Member> members;
+  std::vector<Trainer*> trainers;
+  for (const std::int64_t number : group) {
+    Member& member = members.emplace_back(Member{number, Trainer(plan.member_config(number), 1)});
+    trainers.push_back(&member.trainer);
+    if (const auto path = member_checkpoint(folder, number); std::filesystem::exists(path)) {
+      load_checkpoint(path, std::bind_front(&Member::visit_state, &member));
+      member.trainer.restored();
+    }
   }
-  save();
-  return std::nullopt;
+  const auto share_time = [&] {
+    const double share = std::exchange(stopwatch, {}).seconds() / static_cast<double>(group.size());
+    for (Member& member : members) member.seconds += share;
+  };
+  const auto save = [&](Member& member) {
+    save_checkpoint(member_checkpoint(folder, member.number),
+                    std::bind_front(&Member::visit_state, &member));
+  };
+  Trainer::run_together(trainers, stop, {.on_checkpoint = [&] {
+                          share_time();
+                          std::ranges::for_each(members, save);
+                        }});
+  share_time();
+
+  std::vector<Json> records;
+  for (Member& member : members) {
+    if (member.trainer.finished()) {
+      records.push_back(member_record(plan, member.number, member.trainer, member.seconds));
+    } else {
+      save(member);
+    }
+  }
+  return records;
+}
+
+/// Small tables go in groups, but never so large that a thread is left without work.
+std::vector<Group> form_groups(const SweepPlan& plan, Group pending, int threads) {
+  constexpr std::uint64_t kMaxGroupBytes = 64 << 20;
+  const std::size_t per_thread = (pending.size() + threads - 1) / threads;
+  std::vector<Group> groups;
+  while (!pending.empty()) {
+    const std::int64_t point = pending.front() / plan.seeds;
+    const Config& config = plan.points[point].config;
+    std::size_t most = 1;
+    if (config.algo != Algo::kDqn && !plan.keep_runs) {
+      most = std::min<std::size_t>(
+          {Agent::kMaxGroup, per_thread, kMaxGroupBytes / learner_bytes(config)});
+    }
+    std::size_t size = 1;
+    while (size < std::min(most, pending.size()) && pending[size] / plan.seeds == point) ++size;
+    groups.push_back(pending.first(size));
+    pending = pending.subspan(size);
+  }
+  return groups;
 }
 
 }  // namespace
@@ -114,22 +167,22 @@ SweepWork run_sweep(const SweepPlan& plan, const std::filesystem::path& folder,
     if (!finished[member]) pending.push_back(member);
   }
 
+  const std::vector<Group> groups = form_groups(plan, pending, options.threads);
+  const auto run_group = plan.keep_runs ? run_in_folders : run_in_memory;
   SweepWork work;
   std::mutex work_mutex;
-  share_out(std::ssize(pending), options.threads, [&](WorkQueue& queue) {
+  share_out(std::ssize(groups), options.threads, [&](WorkQueue& queue) {
     for (auto item = queue.next(); item && !stop; item = queue.next()) {
-      const std::int64_t member = pending[*item];
-      const auto record =
-          (plan.keep_runs ? run_in_folder : run_in_memory)(plan, member, folder, stop);
-      if (!record) return;
-      journal.add(*record);
-      std::filesystem::remove(member_checkpoint(folder, member));
+      for (const Json& record : run_group(plan, groups[*item], folder, stop)) {
+        journal.add(record);
+        std::filesystem::remove(member_checkpoint(folder, record["member"]));
 
-      const std::lock_guard lock(work_mutex);
-      work.steps += record->at("steps").get<std::int64_t>();
-      work.episodes += record->at("episodes").get<std::int64_t>();
-      work.solved += record->at("solved") == true ? 1 : 0;
-      options.on_progress(++work.runs, std::ssize(pending));
+        const std::lock_guard lock(work_mutex);
+        work.steps += record["steps"].get<std::int64_t>();
+        work.episodes += record["episodes"].get<std::int64_t>();
+        work.solved += record["solved"] == true ? 1 : 0;
+        options.on_progress(++work.runs, std::ssize(pending));
+      }
     }
   });
   journal.sync();

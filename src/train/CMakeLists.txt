@@ -7,6 +7,7 @@ poise_library(train
     environment.cpp
     evaluate.cpp
     integer_policy.cpp
+    lockstep.cpp
     machine.cpp
     memory.cpp
     policy.cpp
@@ -21,5 +22,8 @@ poise_library(train
     trainer.cpp
     validation.cpp
   LINKS poise_kernels poise_support ZLIB::ZLIB)
+# Floating-point traps are never enabled, and allowing for them keeps comparisons from vectorising.
+target_compile_options(poise_train PRIVATE -fno-trapping-math)
 # The step loops need the compiler's whole budget for inlining.
-set_source_files_properties(agent.cpp evaluate.cpp policy.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(agent.cpp evaluate.cpp lockstep.cpp policy.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

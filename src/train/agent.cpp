@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/cpu_backend.hpp"
+#include "train/lockstep.hpp"
 #include "train/policy.hpp"
 
 namespace poise {
@@ -42,21 +43,43 @@ class AgentOf final : public Agent {
     start_episode();
   }
 
-  void train(std::int64_t until_step, std::int64_t until_episode,
-             std::vector<EpisodeRecord>& finished) override {
-    while (steps() < until_step && episodes() < until_episode) {
-      const int action = learner_.act(episode_.observation());
-      const Transition transition = episode_.step(env_, settings_, action);
-      learner_.learn(transition);
-      losses_ += learner_.loss();
-      if (!transition.ends_episode()) continue;
-
-      finished.push_back({episodes(), steps(), episode_.steps(), episode_.total_reward(),
-                          learner_.exploration().epsilon(),
-                          losses_ / static_cast<float>(episode_.steps())});
-      diverged_ = math::is_finite(losses_) ? 0 : 1;
-      start_episode();
-      if (diverged()) return;
+  [[gnu::flatten]] void train(std::span<Agent* const> group, std::int64_t steps,
+                              std::int64_t last_episode) override {
+    static_assert(kMaxGroup == kLockstepLanes);
+    const auto count = static_cast<int>(group.size());
+    Lanes<AgentOf*> agents;
+    Lanes<Episode<Env>*> episodes;
+    for (int i = 0; i < count; ++i) {
+      agents[i] = static_cast<AgentOf*>(group[i]);
+      episodes[i] = &agents[i]->episode_;
+    }
+    Lanes<Transition> transitions{};
+    for (; steps > 0; --steps) {
+      Lanes<int> actions;
+      for (int i = 0; i < count; ++i) {
+        if constexpr (kTabular) {
+          actions[i] = agents[i]->learner_.choose();
+        } else {
+          actions[i] = agents[i]->learner_.act(episodes[i]->observation());
+        }
+      }
+      step_in_lockstep<Env>(env_, settings_, {episodes.data(), group.size()}, actions.data(),
+                            [&](int i, const Transition& transition) {
+                              transitions[i] = transition;
+                              if constexpr (kTabular) agents[i]->learner_.observe_next(transition);
+                            });
+      for (int i = 0; i < count; ++i) {
+        AgentOf& agent = *agents[i];
+        if constexpr (kTabular) {
+          agent.learner_.update(transitions[i]);
+        } else {
+          agent.learner_.learn(transitions[i]);
+        }
+        agent.losses_ += agent.learner_.loss();
+        if (!transitions[i].ends_episode()) continue;
+        agent.finish_episode();
+        if (agent.diverged() || agent.episodes() == last_episode) steps = 0;
+      }
     }
   }
 
@@ -68,7 +91,7 @@ class AgentOf final : public Agent {
   [[nodiscard]] std::int64_t episodes() const override { return learner_.exploration().episodes(); }
   [[nodiscard]] std::int64_t updates() const override { return learner_.updates(); }
   [[nodiscard]] std::int64_t valuations() const override {
-    if constexpr (std::is_same_v<Learner, CpuDqn>) return learner_.valuations();
+    if constexpr (!kTabular) return learner_.valuations();
     return 0;
   }
   [[nodiscard]] bool diverged() const override { return diverged_ != 0; }
@@ -87,8 +110,10 @@ class AgentOf final : public Agent {
   void restored() override { learner_.restored(); }
 
  private:
+  static constexpr bool kTabular = std::is_same_v<Learner, Tabular>;
+
   Learner make_learner(const Config& config) {
-    if constexpr (std::is_same_v<Learner, Tabular>) {
+    if constexpr (kTabular) {
       return Tabular(memory_.arena(), *task_, config.tabular_settings());
     } else {
       return CpuDqn(memory_.arena(), *task_, config.dqn_settings(),
@@ -96,8 +121,17 @@ class AgentOf final : public Agent {
     }
   }
 
+  [[gnu::noinline]] void finish_episode() {
+    finished.push_back({episodes(), steps(), episode_.steps(), episode_.total_reward(),
+                        learner_.exploration().epsilon(),
+                        losses_ / static_cast<float>(episode_.steps())});
+    diverged_ = math::is_finite(losses_) ? 0 : 1;
+    start_episode();
+  }
+
   void start_episode() {
     episode_.start(env_, random_for(seed_, Stream::kTraining, episodes()));
+    if constexpr (kTabular) learner_.observe(episode_.observation());
     losses_ = 0;
   }
 

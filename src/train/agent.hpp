@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "train/config.hpp"
@@ -26,9 +27,15 @@ class Agent {
  public:
   virtual ~Agent() = default;
 
-  /// Acts and learns until either count is reached, or an episode ends with the learner diverged.
-  virtual void train(std::int64_t until_step, std::int64_t until_episode,
-                     std::vector<EpisodeRecord>& finished) = 0;
+  /// Has each of `group` act and learn for `steps` steps, or until one has diverged or finished
+  /// episode `last_episode`. The group is this agent and up to kMaxGroup - 1 others that differ
+  /// only in their seeds. Tables learn faster in a group, and exactly as they would alone.
+  virtual void train(std::span<Agent* const> group, std::int64_t steps,
+                     std::int64_t last_episode) = 0;
+  static constexpr int kMaxGroup = 8;
+
+  /// The episodes that have finished since the caller last emptied this.
+  std::vector<EpisodeRecord> finished;
 
   /// As Policy::act, with the learner's present weights.
   virtual void act(const float* inputs, int count, int* actions) = 0;

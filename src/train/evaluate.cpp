@@ -5,6 +5,7 @@
 
 #include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "train/lockstep.hpp"
 #include "train/policy.hpp"
 #include "train/resolve.hpp"
 
@@ -12,40 +13,50 @@ namespace poise {
 namespace {
 
 template <class Env>
-Score play_side_by_side(const Env& env, const EpisodeSettings& settings, const Actor& actor,
-                        const EpisodeSet& set) {
+[[gnu::flatten]] Score play_side_by_side(const Env& env, const EpisodeSettings& settings,
+                                         const Actor& actor, const EpisodeSet& set) {
   const int width = Episode<Env>::kObserved + settings.past_actions;
   auto live = static_cast<int>(std::min<std::int64_t>(set.count, Policy::kBatch));
-  std::vector<Episode<Env>> lanes(live);
-  std::vector<float> inputs(lanes.size() * width);
-  std::vector<int> actions(lanes.size());
+  std::vector<Episode<Env>> episodes(live);
+  std::vector<Episode<Env>*> lanes;
+  std::vector<float> inputs(episodes.size() * width);
+  std::vector<int> actions(episodes.size());
 
   std::int64_t started = 0;
-  const auto start = [&](Episode<Env>& lane) {
-    lane.start(env, random_for(set.seed, set.stream, set.first + started++));
+  const auto start = [&](Episode<Env>& episode) {
+    episode.start(env, random_for(set.seed, set.stream, set.first + started++));
   };
-  std::ranges::for_each(lanes, start);
+  for (Episode<Env>& episode : episodes) {
+    start(episode);
+    lanes.push_back(&episode);
+  }
 
   Score score;
   while (live > 0) {
     for (int i = 0; i < live; ++i) {
-      const float* observation = lanes[i].observation();
-      std::copy_n(observation, Episode<Env>::kObserved, &inputs[i * width]);
+      const float* observation = lanes[i]->observation();
+      for (int k = 0; k < Episode<Env>::kObserved; ++k) inputs[i * width + k] = observation[k];
       for (int k = Episode<Env>::kObserved; k < width; ++k) inputs[i * width + k] = observation[k];
     }
     actor(inputs.data(), live, actions.data());
-    // Backwards, so that the lane which replaces a finished one has had its turn.
-    for (int i = live - 1; i >= 0; --i) {
-      Episode<Env>& lane = lanes[i];
-      const Transition transition = lane.step(env, settings, actions[i]);
-      if (!transition.ends_episode()) continue;
-      score += Score::of_episode(lane.total_reward(), lane.steps(), lane.succeeded(transition));
-      if (started < set.count) {
-        start(lane);
-      } else {
-        lane = lanes[--live];
-      }
+
+    int going_on = 0;
+    for (int first = 0; first < live; first += kLockstepLanes) {
+      const std::span group =
+          std::span(lanes).subspan(first, std::min(kLockstepLanes, live - first));
+      step_in_lockstep<Env>(env, settings, group, &actions[first],
+                            [&](int i, const Transition& step) {
+                              Episode<Env>& episode = *group[i];
+                              if (step.ends_episode()) {
+                                score += Score::of_episode(episode.total_reward(), episode.steps(),
+                                                           episode.succeeded(step));
+                                if (started == set.count) return;
+                                start(episode);
+                              }
+                              lanes[going_on++] = &episode;
+                            });
     }
+    live = going_on;
   }
   return score;
 }

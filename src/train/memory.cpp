@@ -1,5 +1,6 @@
 #include "train/memory.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,6 +33,10 @@ ArenaMemory::ArenaMemory(std::uint64_t bytes, std::string_view remedy) : bytes_(
                      static_cast<double>(bytes) / kGigabyte,
                      static_cast<double>(memory_limit()) / kGigabyte, remedy);
   }
+  // A table is read all over, and small pages would each cost a miss in the address cache.
+  constexpr std::uintptr_t kHugePage = 2 << 20;
+  const std::uintptr_t lead = -reinterpret_cast<std::uintptr_t>(memory_.get()) % kHugePage;
+  if (bytes >= lead + kHugePage) madvise(memory_.get() + lead, bytes - lead, MADV_HUGEPAGE);
   arena_ = Arena({memory_.get(), static_cast<std::size_t>(bytes)});
 }
 

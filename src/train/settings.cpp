@@ -67,7 +67,7 @@ std::vector<Setting> rig_settings(RigSettings& rig) {
       setting("rig.angle_limit_rad", rig.angle_limit_rad, {0.01, 3.14},
               "the lean that counts as a fall"),
       setting("rig.force_n", rig.force_n, {1e-4, kSize.high}, "the strongest push"),
-      setting("rig.force_levels", rig.force_levels, {2, kMaxTableActions},
+      setting("rig.force_levels", rig.force_levels, {2, 64},
               "actions, evenly spaced from -force_n to force_n"),
       setting("rig.chatter_penalty", rig.chatter_penalty, {0, 100},
               "reward lost by a full reversal of the force"),

@@ -1,7 +1,6 @@
 #include "train/trainer.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "support/stopwatch.hpp"
 
@@ -18,43 +17,56 @@ void Trainer::start_from(const PolicyFile& policy) {
 }
 
 void Trainer::run(const std::atomic<bool>& stop, const TrainingHooks& hooks) {
+  run_together({this}, stop, hooks);
+}
+
+void Trainer::run_together(std::vector<Trainer*> group, const std::atomic<bool>& stop,
+                           const TrainingHooks& hooks) {
   constexpr double kSliceSeconds = 0.004;
-  TrainingNews news;
+  constexpr std::int64_t kLongestSlice = 1 << 18;
+  const TrainSettings settings = group.front()->config_.train;
   std::int64_t slice_steps = 1;
   Stopwatch since_checkpoint;
-  while (!finished() && !stop) {
-    const Stopwatch slice;
-    news.episodes.clear();
-    news.validations.clear();
-    advance(slice_steps, stop, news);
-    hooks.on_news(news);
-
-    if (news.validations.empty()) {
-      slice_steps = slice.seconds() < kSliceSeconds ? 2 * slice_steps : (slice_steps + 1) / 2;
-      slice_steps = std::min<std::int64_t>(slice_steps, 1 << 18);
+  while (true) {
+    for (Trainer* trainer : group) {
+      if (trainer->validation_due() && !trainer->finished()) trainer->validate_now(stop, hooks);
     }
-    if (since_checkpoint.seconds() >= config_.train.checkpoint_s) {
+    std::erase_if(group, std::mem_fn(&Trainer::finished));
+    if (group.empty() || stop) return;
+
+    std::vector<Agent*> agents;
+    std::int64_t steps = slice_steps;
+    for (const Trainer* trainer : group) {
+      agents.push_back(trainer->agent_.get());
+      steps = std::min(steps, trainer->steps_to_next_pause());
+    }
+    const Stopwatch slice;
+    agents.front()->train(agents, steps, settings.max_episodes);
+    slice_steps =
+        std::min(slice.seconds() < kSliceSeconds ? 2 * steps : (steps + 1) / 2, kLongestSlice);
+    for (Trainer* trainer : group) trainer->report_episodes(hooks);
+
+    if (since_checkpoint.seconds() >= settings.checkpoint_s) {
       hooks.on_checkpoint();
       since_checkpoint = {};
     }
   }
 }
 
-void Trainer::advance(std::int64_t steps, const std::atomic<bool>& stop, TrainingNews& news) {
-  if (validation_due()) return validate_now(stop, news);
-  const TrainSettings& train = config_.train;
-  const std::int64_t now = agent_->steps();
-  if (train.validate_every > 0) {
-    steps = std::min(steps, train.validate_every - now % train.validate_every);
-  }
-  agent_->train(
-      std::min(now + steps, train.max_steps),
-      train.max_episodes > 0 ? train.max_episodes : std::numeric_limits<std::int64_t>::max(),
-      news.episodes);
-  for (const EpisodeRecord& episode : news.episodes) curve_.add(episode.step, episode.total_reward);
+std::int64_t Trainer::steps_to_next_pause() const {
+  const std::int64_t every = config_.train.validate_every;
+  const std::int64_t to_limit = config_.train.max_steps - agent_->steps();
+  return every > 0 ? std::min(to_limit, every - agent_->steps() % every) : to_limit;
 }
 
-void Trainer::validate_now(const std::atomic<bool>& stop, TrainingNews& news) {
+void Trainer::report_episodes(const TrainingHooks& hooks) {
+  for (const EpisodeRecord& episode : agent_->finished)
+    curve_.add(episode.step, episode.total_reward);
+  hooks.on_news({.episodes = agent_->finished});
+  agent_->finished.clear();
+}
+
+void Trainer::validate_now(const std::atomic<bool>& stop, const TrainingHooks& hooks) {
   std::optional<Validation> result =
       validate(config_, std::bind_front(&Agent::act, agent_.get()),
                best_policy_.empty() ? nullptr : &best_, validation_episodes_, stop);
@@ -62,7 +74,7 @@ void Trainer::validate_now(const std::atomic<bool>& stop, TrainingNews& news) {
   result->step = validated_at_ = agent_->steps();
   validation_episodes_ += result->score.episodes;
   validation_steps_ += result->score.steps;
-  news.validations.push_back(*result);
+  hooks.on_news({.validations = {&*result, 1}});
   if ((best_policy_.empty() || result->beats(best_)) && all_finite(policy_tensors())) {
     best_ = *result;
     best_policy_ = policy_file_bytes(config_, policy_tensors());

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace poise {
 
 /// What happened in one slice of training.
 struct TrainingNews {
-  std::vector<EpisodeRecord> episodes;
-  std::vector<Validation> validations;
+  std::span<const EpisodeRecord> episodes;
+  std::span<const Validation> validations;
 };
 
 struct TrainingHooks {
@@ -37,6 +38,10 @@ class Trainer {
 
   /// Returns when finished(), or soon after `stop` is set. Where it pauses changes no result.
   void run(const std::atomic<bool>& stop, const TrainingHooks& hooks = {});
+
+  /// The same for a group, as Agent::train takes it.
+  static void run_together(std::vector<Trainer*> group, const std::atomic<bool>& stop,
+                           const TrainingHooks& hooks);
 
   [[nodiscard]] bool finished() const;
 
@@ -58,8 +63,9 @@ class Trainer {
   void restored();
 
  private:
-  void advance(std::int64_t steps, const std::atomic<bool>& stop, TrainingNews& news);
-  void validate_now(const std::atomic<bool>& stop, TrainingNews& news);
+  void report_episodes(const TrainingHooks& hooks);
+  void validate_now(const std::atomic<bool>& stop, const TrainingHooks& hooks);
+  [[nodiscard]] std::int64_t steps_to_next_pause() const;
   [[nodiscard]] bool at_limit() const;
   [[nodiscard]] bool validation_due() const;
   [[nodiscard]] bool diverged() const;

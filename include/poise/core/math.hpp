@@ -42,20 +42,24 @@ struct SinCos {
   float cos;
 };
 
+/// A balanced pole never leans further.
+inline constexpr float kSmallAngle = kPi / 4;
+
+/// sin_cos() for |x| <= kSmallAngle, with no branch.
+constexpr SinCos small_sin_cos(float x) {
+  const float x2 = x * x;
+  const float x4 = x2 * x2;
+  return {x + x * x2 * ((-1.0F / 6 + x2 * (1.0F / 120)) + x4 * (-1.0F / 5040 + x2 * 2.73e-6F)),
+          (1 - 0.5F * x2) + x4 * ((1.0F / 24 - x2 * (1.0F / 720)) + x4 * 2.45e-5F)};
+}
+
 /// Within 2e-7 for |x| <= 1000.
 constexpr SinCos sin_cos(float x) {
-  const auto series = [](float r) -> SinCos {
-    const float r2 = r * r;
-    const float r4 = r2 * r2;
-    return {r + r * r2 * ((-1.0F / 6 + r2 * (1.0F / 120)) + r4 * (-1.0F / 5040 + r2 * 2.73e-6F)),
-            (1 - 0.5F * r2) + r4 * ((1.0F / 24 - r2 * (1.0F / 720)) + r4 * 2.45e-5F)};
-  };
-  // A balanced pole never leaves this range.
-  if (abs(x) <= kPi / 4) return series(x);
+  if (abs(x) <= kSmallAngle) return small_sin_cos(x);
 
   // Half of pi is split so that the product with its leading part is exact.
   const float quarters = round(clamp(x * (2 / kPi), -0x1p21F, 0x1p21F));
-  const SinCos near = series((x - quarters * 1.5703125F) - quarters * 4.83826794897e-4F);
+  const SinCos near = small_sin_cos((x - quarters * 1.5703125F) - quarters * 4.83826794897e-4F);
   const auto quadrant = static_cast<std::uint32_t>(static_cast<std::int32_t>(quarters));
   const auto with_sign = [](float value, std::uint32_t bit_one) {
     return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) ^ (bit_one & 2U) << 30);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 
 #include "poise/core/range.hpp"
@@ -38,7 +37,7 @@ struct CartPole {
 
   static constexpr void reset(State& state, Random& random, float* observation) {
     for (float& value : state.motion) value = random.uniform(-0.05F, 0.05F);
-    std::ranges::copy(state.motion, observation);
+    observe_exactly(state.motion, observation);
   }
 
   static constexpr Outcome step(State& state, int action, Random& /*random*/, float* observation) {
@@ -60,7 +59,7 @@ struct CartPole {
     velocity += period_s() * acceleration;
     angle += period_s() * spin;
     spin += period_s() * spin_rate;
-    std::ranges::copy(state.motion, observation);
+    observe_exactly(state.motion, observation);
     return {1, math::abs(position) > kTrackEnd || math::abs(angle) > kAngleLimit};
   }
 };

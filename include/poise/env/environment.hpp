@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 /// An environment is a set of constant parameters, apart from the `State` of any one episode:
 ///
 ///     reset(state, random, observation)                    starts an episode
@@ -16,5 +19,12 @@ struct Outcome {
 
 /// What makes an episode a success.
 enum class Goal { kLastToTheLimit, kFinish };
+
+/// Reports a state that is seen as it is. For so few values, std::copy's call would cost more.
+template <std::size_t kCount>
+constexpr void observe_exactly(const std::array<float, kCount>& state, float* observation) {
+  const std::array<float, kCount> values = state;
+  for (std::size_t i = 0; i < kCount; ++i) observation[i] = values[i];
+}
 
 }  // namespace poise

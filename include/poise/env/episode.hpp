@@ -33,9 +33,18 @@ class Episode {
   /// The transition's observations stay valid until the next call.
   constexpr Transition step(const Environment& environment, const EpisodeSettings& settings,
                             int action) {
+    return step_by(environment, settings, action, [&](auto& state, Random& random, float* after) {
+      return environment.step(state, action, random, after);
+    });
+  }
+
+  /// The same, with move(state, random, observation) in place of the environment's step.
+  template <class Move>
+  constexpr Transition step_by(const Environment& environment, const EpisodeSettings& settings,
+                               int action, const Move& move) {
     const float* before = observation();
     float* after = seen_[++steps_ & 1].data();
-    const Outcome outcome = environment.step(state_, action, random_, after);
+    const Outcome outcome = move(state_, random_, after);
     remember_action(action, environment.actions(), before + kObserved, after + kObserved,
                     settings.past_actions);
     total_reward_ += outcome.reward;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 
 #include "poise/core/range.hpp"
@@ -39,7 +38,7 @@ struct MountainCar {
 
   static constexpr void reset(State& state, Random& random, float* observation) {
     state.motion = {random.uniform(-0.6F, -0.4F), 0};
-    std::ranges::copy(state.motion, observation);
+    observe_exactly(state.motion, observation);
   }
 
   static constexpr Outcome step(State& state, int action, Random& /*random*/, float* observation) {
@@ -48,7 +47,7 @@ struct MountainCar {
     velocity = math::clamp(velocity, -kTopSpeed, kTopSpeed);
     position = math::clamp(position + velocity, kRoad.low, kRoad.high);
     if (position == kRoad.low && velocity < 0) velocity = 0;
-    std::ranges::copy(state.motion, observation);
+    observe_exactly(state.motion, observation);
     return {-1, position >= kFlag && velocity >= 0};
   }
 };

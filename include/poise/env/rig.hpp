@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -51,6 +50,7 @@ class Rig {
         estimates_velocities_(settings.estimates_velocities()),
         per_level_(1 / static_cast<float>(settings.force_levels - 1)) {}
 
+  [[nodiscard]] constexpr const RigSettings& settings() const { return settings_; }
   [[nodiscard]] constexpr int actions() const { return settings_.force_levels; }
   [[nodiscard]] constexpr float action_value(int action) const {
     return command_for(action) * settings_.force_n.middle();
@@ -114,15 +114,36 @@ class Rig {
   }
 
   constexpr Outcome step(State& state, int action, Random& random, float* observation) const {
+    apply(state, begin_step(state, action));
+    return finish_step(state, random, observation);
+  }
+
+  /// A constant force for some time.
+  struct Push {
+    float force;
+    float seconds;
+  };
+
+  /// step() in two halves, for a caller that applies the pushes of many rigs at once.
+  constexpr Push begin_step(State& state, int action) const {
     ++state.step;
     const float command = command_for(action);
     state.command(0) = command;
-    const float chatter = math::abs(command - state.command(1)) / 2;
-    drive(state, command);
+    if (state.delay_periods == 0) return {command * state.full_force, period_s()};
+
+    // A delay that is no whole number of periods changes the force part of the way through one.
+    const auto whole = static_cast<std::uint32_t>(state.delay_periods);
+    const float part = state.delay_periods - static_cast<float>(whole);
+    if (part > 0) apply(state, {state.command(whole + 1) * state.full_force, part * period_s()});
+    return {state.command(whole) * state.full_force, (1 - part) * period_s()};
+  }
+
+  constexpr Outcome finish_step(State& state, Random& random, float* observation) const {
     observe(state, random, observation);
 
     const float lean = math::abs(state.motion[0]);
     const bool at_stop = math::abs(state.motion[2]) >= state.track_end;
+    const float chatter = math::abs(state.command(0) - state.command(1)) / 2;
     const float penalty = settings_.chatter_penalty * chatter + (at_stop ? 5.0F : 0.0F);
     return {1 / (1 + lean) - penalty, at_stop || !(lean < settings_.angle_limit_rad)};
   }
@@ -132,27 +153,13 @@ class Rig {
     return static_cast<float>(2 * action + 1 - settings_.force_levels) * per_level_;
   }
 
-  /// A delay that is no whole number of periods changes the force part of the way through one.
-  constexpr void drive(State& state, float command) const {
-    float share = 1;
-    if (state.delay_periods > 0) {
-      const auto whole = static_cast<std::uint32_t>(state.delay_periods);
-      const float part = state.delay_periods - static_cast<float>(whole);
-      if (part > 0) push(state, state.command(whole + 1), part);
-      command = state.command(whole);
-      share = 1 - part;
-    }
-    push(state, command, share);
-  }
-
-  constexpr void push(State& state, float command, float share_of_period) const {
-    state.motion = state.body.advance(settings_.model, state.motion, command * state.full_force,
-                                      share_of_period * settings_.period_s);
+  constexpr void apply(State& state, Push push) const {
+    state.motion = state.body.advance(settings_.model, state.motion, push.force, push.seconds);
   }
 
   constexpr void observe(State& state, Random& random, float* observation) const {
     if (!estimates_velocities_) {
-      std::ranges::copy(state.motion, observation);
+      observe_exactly(state.motion, observation);
       return;
     }
     const auto measure = [&](Sensor& sensor, int index) {

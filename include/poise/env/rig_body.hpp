@@ -2,12 +2,23 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include "poise/core/state.hpp"
 #include "poise/env/rig_settings.hpp"
 #include "poise/env/runge_kutta.hpp"
 
 namespace poise {
+
+/// Calls function(model, rubs) with both as constants, to keep branches out of the integrator.
+template <class Function>
+constexpr void with_rig_kind(RigModel model, bool rubs, const Function& function) {
+  const auto with_model = [&](auto kind) {
+    rubs ? function(kind, std::true_type{}) : function(kind, std::false_type{});
+  };
+  model == RigModel::kStudy ? with_model(std::integral_constant<RigModel, RigModel::kStudy>{})
+                            : with_model(std::integral_constant<RigModel, RigModel::kMechanics>{});
+}
 
 /// One rig's mechanics. Its motion is the angle from upright (positive towards positive position),
 /// the angular velocity, the position from the track's centre and the velocity.
@@ -58,36 +69,45 @@ struct RigBody {
   }
 
   /// The motion after `seconds`, at most one period, under a constant force.
-  [[nodiscard]] constexpr Motion advance(RigModel model, Motion motion, float force,
-                                         float seconds) const {
+  [[nodiscard, gnu::flatten, gnu::noinline]] constexpr Motion advance(RigModel model, Motion motion,
+                                                                      float force,
+                                                                      float seconds) const {
+    const float step = substeps > 1 ? seconds / static_cast<float>(substeps) : seconds;
     const bool rubs = cart_friction > 0 || cart_damping > 0 || pivot_damping > 0;
-    const auto integrate = [&](const auto& rates) {
-      const float step = substeps > 1 ? seconds / static_cast<float>(substeps) : seconds;
+    with_rig_kind(model, rubs, [&](auto kind, auto with_friction) {
       for (int i = 0; i < substeps; ++i) {
-        motion = runge_kutta(motion, step, [&](const Motion& now) {
-          if (!rubs) return rates(now, force, 0.0F);
-          const float dry = math::clamp(grip * now[3], -cart_friction, cart_friction);
-          return rates(now, force - dry - cart_damping * now[3], pivot_damping * now[1]);
-        });
+        motion = substep<kind, with_friction>(motion, force, step,
+                                              [](float angle) { return math::sin_cos(angle); });
       }
-      return motion;
-    };
-    if (model == RigModel::kStudy) {
-      return integrate([&, per_inertia = 1 / inertia, per_mass = 1 / mass](const Motion& now,
-                                                                           float push, float drag) {
-        const auto [sin, cos] = math::sin_cos(now[0]);
-        const float torque = moment * gravity * sin + (push * length * cos - drag);
-        return Motion{now[1], now[1] + torque * per_inertia, now[3], push * per_mass};
-      });
-    }
-    return integrate([&](const Motion& now, float push, float drag) {
-      const auto [sin, cos] = math::sin_cos(now[0]);
-      const float coupling = moment * cos;
-      const float on_cart = push + moment * now[1] * now[1] * sin;
-      const float on_pole = moment * gravity * sin - drag;
-      const float inverse = 1 / (mass * inertia - coupling * coupling);
-      return Motion{now[1], (mass * on_pole - coupling * on_cart) * inverse, now[3],
-                    (inertia * on_cart - coupling * on_pole) * inverse};
+    });
+    return motion;
+  }
+
+  /// One Runge-Kutta step. Leaving out friction that is zero changes no bit.
+  template <RigModel kModel, bool kRubs, class Trigonometry>
+  [[nodiscard]] constexpr Motion substep(const Motion& start, float force, float seconds,
+                                         const Trigonometry& sin_cos) const {
+    return runge_kutta(start, seconds, [&](const Motion& now) -> Motion {
+      const auto [sin, cos] = sin_cos(now[0]);
+      const float spin = now[1];
+      const float velocity = now[3];
+      float push = force;
+      float on_pole = moment * gravity * sin;
+      if constexpr (kRubs) {
+        push -=
+            math::clamp(grip * velocity, -cart_friction, cart_friction) + cart_damping * velocity;
+        on_pole -= pivot_damping * spin;
+      }
+      if constexpr (kModel == RigModel::kStudy) {
+        return {spin, spin + (on_pole + push * length * cos) * (1 / inertia), velocity,
+                push * (1 / mass)};
+      } else {
+        const float coupling = moment * cos;
+        const float on_cart = push + moment * spin * spin * sin;
+        const float inverse = 1 / (mass * inertia - coupling * coupling);
+        return {spin, (mass * on_pole - coupling * on_cart) * inverse, velocity,
+                (inertia * on_cart - coupling * on_pole) * inverse};
+      }
     });
   }
 

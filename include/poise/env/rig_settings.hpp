@@ -52,6 +52,10 @@ struct RigSettings {
   Range start_position_m = 0;
   Range start_velocity_m_s = 0;
 
+  [[nodiscard]] constexpr bool rubs() const {
+    return cart_friction_n.high > 0 || cart_damping_n_s_m.high > 0 || pivot_damping_n_m_s.high > 0;
+  }
+
   [[nodiscard]] constexpr bool estimates_velocities() const {
     return angle_resolution_rad.high > 0 || position_resolution_m.high > 0 ||
            angle_noise_rad.high > 0 || position_noise_m.high > 0;

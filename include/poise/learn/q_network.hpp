@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
+#include "poise/core/pack.hpp"
 #include "poise/learn/network.hpp"
 #include "poise/learn/task.hpp"
 #include "poise/learn/td.hpp"
@@ -42,15 +42,12 @@ class QNetwork {
   }
 
   constexpr void scale(const float* observation, float* inputs) const {
-    const int count = task_.inputs();
-    int i = 0;
-    // Four loads before any store become one vector operation, with no checks for overlap.
-    for (; i + 4 <= count; i += 4) {
-      std::array<float, 4> four;
-      for (int j = 0; j < 4; ++j) four[j] = (observation[i + j] - offsets_[i + j]) * gains_[i + j];
-      for (int j = 0; j < 4; ++j) inputs[i + j] = four[j];
-    }
-    for (; i < count; ++i) inputs[i] = (observation[i] - offsets_[i]) * gains_[i];
+    for_in_fours(task_.inputs(), [&](int first, auto count) {
+      using Floats = Pack<float, count>;
+      Floats::store((Floats::load(observation + first) - Floats::load(offsets_ + first)) *
+                        Floats::load(gains_ + first),
+                    inputs + first);
+    });
   }
 
   /// The best action for each of `count` observations, which lie one after another.

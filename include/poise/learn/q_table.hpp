@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "poise/core/arena.hpp"
+#include "poise/core/pack.hpp"
 #include "poise/core/state.hpp"
 #include "poise/learn/task.hpp"
 #include "poise/learn/td.hpp"
@@ -13,7 +14,6 @@
 namespace poise {
 
 inline constexpr int kMaxTableInputs = 16;
-inline constexpr int kMaxTableActions = 64;
 inline constexpr int kMaxTilings = 64;
 
 struct TableShape {
@@ -41,8 +41,10 @@ class QTable {
     for (int i = task.inputs() - 1; i >= 0; --i) {
       const Range range = task.observations[i];
       const auto steps = static_cast<float>(shape.buckets[i] * tilings_);
-      axes_[i] = {range.low, steps / range.width(), steps - 1,
-                  static_cast<std::uint32_t>(entries_)};
+      lows_[i] = range.low;
+      scales_[i] = steps / range.width();
+      lasts_[i] = steps - 1;
+      strides_[i] = static_cast<std::uint32_t>(entries_);
       // A shifted grid overhangs the range by one bucket.
       entries_ *= shape.buckets[i] + (tilings_ > 1 ? 1 : 0);
       if (entries_ >= kMaxEntries) {
@@ -64,7 +66,7 @@ class QTable {
       for (int fraction = 0; fraction < tilings_; ++fraction) {
         for (int t = 0; t < tilings_; ++t) {
           const bool next_bucket = fraction + t * (2 * i + 1) % tilings_ >= tilings_;
-          *shifted++ = (next_bucket ? axes_[i].stride : 0) + (i == 0 ? t * task_.actions : 0);
+          *shifted++ = (next_bucket ? strides_[i] : 0) + (i == 0 ? t * task_.actions : 0);
         }
       }
     }
@@ -76,33 +78,36 @@ class QTable {
     with_tilings([&](auto tilings) {
       // The bucket is the same for all tilings. Only the place within it decides which tilings
       // have moved on to the next, and that is looked up.
-      std::array<std::uint32_t, tilings> sum{};
+      constexpr std::uint32_t kLanes = std::min<std::uint32_t>(tilings, 4);
+      using Indices = Pack<std::uint32_t, kLanes>;
+      typename Indices::Values sums[tilings / kLanes] = {};
       std::uint32_t bucket = 0;
-      for (int i = 0; i < task_.inputs(); ++i) {
-        const Axis& axis = axes_[i];
-        const float scaled = math::clamp((observation[i] - axis.low) * axis.scale, 0, axis.last);
-        const auto step = static_cast<std::uint32_t>(static_cast<std::int32_t>(scaled));
-        bucket += step / tilings * axis.stride;
-        if constexpr (tilings > 1) {
-          const std::uint32_t* shifted = shifted_ + (i * tilings + step % tilings) * tilings;
-          for (std::size_t t = 0; t < tilings; ++t) sum[t] += shifted[t];
+      for_in_fours(task_.inputs(), [&](int first, auto count) {
+        const auto steps = steps_along<count>(observation, first);
+        for (int k = 0; k < count; ++k) {
+          const auto step = static_cast<std::uint32_t>(steps[k]);
+          bucket += step / tilings * strides_[first + k];
+          const std::uint32_t* shifted =
+              shifted_ + ((first + k) * tilings + step % tilings) * tilings;
+          for (std::uint32_t t = 0; t < tilings && tilings > 1; t += kLanes)
+            sums[t / kLanes] += Indices::load(shifted + t);
         }
-      }
-      for (std::size_t t = 0; t < tilings; ++t) tiles[t] = sum[t] + bucket;
+      });
+      for (std::uint32_t t = 0; t < tilings; t += kLanes)
+        Indices::store(sums[t / kLanes] + bucket, &tiles[t]);
     });
   }
 
+  /// With more tilings, the processor finds enough loads to overlap by itself.
+  constexpr void prefetch(const Tiles& tiles) const {
+    if (!std::is_constant_evaluated()) __builtin_prefetch(values_ + tiles[0]);
+  }
+
   [[nodiscard]] constexpr float value(const Tiles& tiles, int action) const {
-    const float* values = values_ + action;
-    if (tilings_ == 1) return values[tiles[0]];
-    // Two sums halve the chain of dependent additions.
-    float even = 0;
-    float odd = 0;
-    for (int t = 0; t < tilings_; t += 2) {
-      even += values[tiles[t]];
-      odd += values[tiles[t + 1]];
-    }
-    return even + odd;
+    std::array<float, 2> pair;
+    const int first = std::min(action, task_.actions - 2);
+    Pack<float, 2>::store(sums(tiles, first), pair.data());
+    return pair[action - first];
   }
 
   struct Choice {
@@ -111,10 +116,14 @@ class QTable {
   };
 
   [[nodiscard]] constexpr Choice best(const Tiles& tiles) const {
-    std::array<float, kMaxTableActions> values;
-    for (int action = 0; action < task_.actions; ++action) values[action] = value(tiles, action);
-    const int action = best_action(values.data(), task_.actions);
-    return {action, values[action]};
+    std::array<float, 2> pair;
+    Pack<float, 2>::store(sums(tiles, 0), pair.data());
+    Choice choice = {best_action(pair.data(), 2), best_value(pair.data(), 2)};
+    for (int action = 2; action < task_.actions; ++action) {
+      const float other = value(tiles, action);
+      if (choice.value < other) choice = {action, other};
+    }
+    return choice;
   }
 
   /// The action of the highest value.
@@ -128,7 +137,9 @@ class QTable {
   constexpr void add(const Tiles& tiles, int action, float change) {
     const float share = change * std::bit_cast<float>((127 - shift_) << 23);
     float* values = values_ + action;
-    for (int t = 0; t < tilings_; ++t) values[tiles[t]] += share;
+    with_tilings([&](auto tilings) {
+      for (std::size_t t = 0; t < tilings; ++t) values[tiles[t]] += share;
+    });
   }
 
   /// One row a bucket (the last input varying fastest), holding each tiling's action values.
@@ -140,27 +151,56 @@ class QTable {
   }
 
  private:
-  struct Axis {
-    float low;
-    float scale;
-    float last;
-    std::uint32_t stride;
-  };
-
   /// Calls `function` with the number of tilings as a constant, so that its loops unroll.
   template <std::uint32_t kTilings = 1, class Function>
   constexpr void with_tilings(const Function& function) const {
-    if (tilings_ == kTilings) {
+    if (tilings_ == kTilings || kTilings == kMaxTilings) {
       function(std::integral_constant<std::uint32_t, kTilings>{});
     } else if constexpr (kTilings < kMaxTilings) {
       with_tilings<kTilings * 2>(function);
     }
   }
 
+  template <int kCount>
+  [[nodiscard]] constexpr typename Pack<std::int32_t, kCount>::Values steps_along(
+      const float* observation, int first) const {
+    using Floats = Pack<float, kCount>;
+    auto steps = (Floats::load(observation + first) - Floats::load(&lows_[first])) *
+                 Floats::load(&scales_[first]);
+    const auto lasts = Floats::load(&lasts_[first]);
+    // In this order, NaN counts as the lower edge.
+    steps = steps > 0 ? steps : decltype(steps){};
+    steps = steps < lasts ? steps : lasts;
+    return __builtin_convertvector(steps, typename Pack<std::int32_t, kCount>::Values);
+  }
+
+  /// The values of two neighbouring actions, which one load a tiling fetches.
+  [[nodiscard]] constexpr typename Pack<float, 2>::Values sums(const Tiles& tiles,
+                                                               int first_action) const {
+    const auto entry = [&](std::uint32_t t) {
+      return Pack<float, 2>::load(values_ + first_action + tiles[t]);
+    };
+    auto even = entry(0);
+    if (tilings_ == 1) return even;
+    // Two sums halve the chain of dependent additions.
+    auto odd = entry(1);
+    with_tilings([&](auto tilings) {
+      for (std::uint32_t t = 2; t < tilings; t += 2) {
+        even += entry(t);
+        odd += entry(t + 1);
+      }
+    });
+    return even + odd;
+  }
+
   Task task_;
   int tilings_;
   int shift_;
-  std::array<Axis, kMaxTableInputs> axes_{};
+  // For each input: how its value becomes a count of steps, `tilings` to a bucket.
+  std::array<float, kMaxTableInputs> lows_{};
+  std::array<float, kMaxTableInputs> scales_{};
+  std::array<float, kMaxTableInputs> lasts_{};
+  std::array<std::uint32_t, kMaxTableInputs> strides_{};
   std::uint64_t entries_;
   float* values_;
   std::uint32_t* shifted_;

@@ -52,12 +52,29 @@ class Tabular {
 
   /// The action to try, which is sometimes a random one.
   constexpr int act(const float* observation) {
+    observe(observation);
+    return choose();
+  }
+
+  constexpr void learn(const Transition& transition) {
+    observe(transition.observation);
+    observe_next(transition);
+    update(transition);
+  }
+
+  // The stages of act() and learn(), for a caller that interleaves several learners. observe() may
+  // be left out when the observation is the last transition's next one.
+
+  constexpr void observe(const float* observation) {
     Step& step = at(now_);
-    if (!holds(step, observation)) {
-      place(step, observation);
-      planned_ = kNoPlan;
-    }
+    if (std::equal(observation, observation + inputs_, step.observation.begin())) return;
+    place(step, observation);
+    planned_ = kNoPlan;
+  }
+
+  constexpr int choose() {
     if (planned_ != kNoPlan) return planned_;
+    const Step& step = at(now_);
     const int random = exploration_.choose();
     if (random == Exploration::kGreedy) return table_.best(step.tiles).action;
     // What follows a random action says nothing about the greedy policy before it.
@@ -65,13 +82,16 @@ class Tabular {
     return random;
   }
 
-  constexpr void learn(const Transition& transition) {
-    Step& step = at(now_);
+  constexpr void observe_next(const Transition& transition) {
+    at(now_).action = transition.action;
     Step& next = at(now_ + 1);
-    if (!holds(step, transition.observation)) place(step, transition.observation);
-    step.action = transition.action;
     place(next, transition.next_observation);
+    table_.prefetch(next.tiles);
+  }
 
+  constexpr void update(const Transition& transition) {
+    const Step& step = at(now_);
+    const Step& next = at(now_ + 1);
     const float target =
         td_target(scale_.reward(transition.reward, transition.terminated), scale_.discount(),
                   scale_.bounded(next_value(next)), transition.terminated);
@@ -148,15 +168,11 @@ class Tabular {
 
   constexpr Step& at(std::uint32_t time) { return steps_[time & (ring_ - 1)]; }
 
-  constexpr bool holds(const Step& step, const float* observation) const {
-    for (int i = 0; i < inputs_; ++i) {
-      if (step.observation[i] != observation[i]) return false;
-    }
-    return true;
-  }
-
   constexpr void place(Step& step, const float* observation) const {
-    for (int i = 0; i < inputs_; ++i) step.observation[i] = observation[i];
+    for_in_fours(inputs_, [&](int first, auto count) {
+      Pack<float, count>::store(Pack<float, count>::load(observation + first),
+                                &step.observation[first]);
+    });
     table_.locate(observation, step.tiles);
   }
 

@@ -11,6 +11,7 @@ struct Task {
   /// The usual range of each observed value, which must outlive the learner. Networks scale their
   /// inputs by it, and tables count a value outside it as its edge.
   std::span<const Range> observations;
+  /// At least two.
   int actions = 2;
   /// The range of the reward of a step that does not end the episode.
   Range reward = {0, 1};
