@@ -50,7 +50,6 @@ class Rig {
         estimates_velocities_(settings.estimates_velocities()),
         per_level_(1 / static_cast<float>(settings.force_levels - 1)) {}
 
-  [[nodiscard]] constexpr const RigSettings& settings() const { return settings_; }
   [[nodiscard]] constexpr int actions() const { return settings_.force_levels; }
   [[nodiscard]] constexpr float action_value(int action) const {
     return command_for(action) * settings_.force_n.middle();
