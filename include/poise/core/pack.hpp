@@ -12,7 +12,11 @@ struct Pack {
 
   static constexpr Values load(const T* from) {
     Values values;
+    // GCC sees a caller's array of two, but not that the loop over fours then never runs.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
     __builtin_memcpy(&values, from, sizeof values);
+#pragma GCC diagnostic pop
     return values;
   }
 

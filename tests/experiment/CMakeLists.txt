@@ -1,0 +1,1 @@
+poise_test(experiment SOURCES statistics_test.cpp LINKS poise_experiment)
