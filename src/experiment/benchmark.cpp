@@ -16,8 +16,8 @@ double best_rate(const std::function<double()>& measure) {
   return std::max({measure(), measure(), measure()});
 }
 
-/// The multiplications and additions that the layers really did. Padding, and target values that
-/// were cached, do not count.
+/// The multiplications and additions of dense layers over the rows that were computed. Padding and
+/// cached target values do not count. Idle units that the kernels skip do, so it can pass the peak.
 double network_flops(const Config& config, const Agent& agent) {
   const OwnedTask task(config);
   const Network network((*task).inputs(), config.dqn_settings().shape, (*task).actions);

@@ -34,6 +34,14 @@ int actions_in_flight(const RigSettings& rig) {
   return std::max(delayed + (rig.estimates_velocities() ? 1 : 0), rig.chatter_penalty > 0 ? 1 : 0);
 }
 
+/// A longer pole or a faster loop takes more steps to fall, so it must look more steps ahead.
+float stretched_discount(float discount, const RigSettings& rig) {
+  constexpr RigSettings kUsual;
+  const float pace =
+      rig.period_s / kUsual.period_s * math::sqrt(kUsual.rod_length_m.high / rig.rod_length_m.high);
+  return math::round(1e4F * (1 - (1 - discount) * math::clamp(pace, 0.01F, 1))) / 1e4F;
+}
+
 void derive(Config& config, const Assignments& given) {
   if (config.backend == BackendId::kAuto) config.backend = BackendId::kSimd;
   if (!config.train.stop_when_solved && !sets(given, "train.validate_every")) {
@@ -41,6 +49,9 @@ void derive(Config& config, const Assignments& given) {
   }
   if (config.is_rig() && !sets(given, "episode.past_actions")) {
     config.episode.past_actions = actions_in_flight(config.rig);
+  }
+  if (config.is_rig() && !sets(given, "learn.discount")) {
+    config.value.discount = stretched_discount(config.value.discount, config.rig);
   }
   const EnvironmentFacts facts = facts_of(make_environment(config));
   if (config.episode.time_limit == 0) config.episode.time_limit = facts.time_limit;

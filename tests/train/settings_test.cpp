@@ -42,6 +42,13 @@ TEST(Settings, ADecimalCommaIsNotTakenForARange) {
   EXPECT_THAT([] { with_flags({"rig.delay_s=0,02"}); }, test::refuses("must be a number"));
 }
 
+TEST(Settings, ARigThatTakesMoreStepsToFallLooksFurtherAhead) {
+  EXPECT_EQ(with_flags({}).value.discount, 0.98F);
+  EXPECT_EQ(with_flags({"rig.period_s=0.005"}).value.discount, 0.995F);
+  EXPECT_EQ(with_flags({"rig.rod_length_m=1.22"}).value.discount, 0.99F);
+  EXPECT_EQ(with_flags({"rig.period_s=0.005", "learn.discount=0.9"}).value.discount, 0.9F);
+}
+
 TEST(Settings, ALaggingRigShowsThePolicyItsActionsInFlight) {
   EXPECT_EQ(with_flags({}).episode.past_actions, 0);
   EXPECT_EQ(with_flags({"rig.delay_s=0.04"}).episode.past_actions, 2);
