@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <vector>
 
 #include "power/figures.hpp"
 #include "power/summary.hpp"
@@ -46,16 +46,12 @@ Json policy_json(const Run& run, const PolicyResult& result, PolicyKind baseline
 
 /// By octave, leaving out the empty ones.
 Json idle_json(const TimeHistogram& idle) {
-  constexpr std::size_t kPerOctave = 1 << TimeHistogram::kSplit;
   Json octaves = Json::array();
-  for (std::size_t first = 0; first < idle.bins().size(); first += kPerOctave) {
-    TimeHistogram::Bin sum;
-    for (std::size_t at = first; at < std::min(first + kPerOctave, idle.bins().size()); ++at) {
-      sum.count += idle.bins()[at].count;
-      sum.total += idle.bins()[at].total;
-    }
+  const std::vector<TimeHistogram::Bin> sums = idle.octaves();
+  for (std::size_t octave = 0; octave < sums.size(); ++octave) {
+    const TimeHistogram::Bin& sum = sums[octave];
     if (sum.count == 0) continue;
-    const double from_s = to_seconds(Nanos{1} << first / kPerOctave);
+    const double from_s = to_seconds(Nanos{1} << octave);
     octaves.push_back({{"from_s", from_s},
                        {"to_s", 2 * from_s},
                        {"periods", sum.count},

@@ -18,6 +18,10 @@ class TimeHistogram {
     std::uint64_t count = 0;
     double total = 0;  ///< In nanoseconds.
     Nanos longest = 0;
+
+    Bin& operator+=(const Bin& other) {
+      return *this = {count + other.count, total + other.total, std::max(longest, other.longest)};
+    }
   };
 
   void add(Nanos time, std::uint64_t count = 1) {
@@ -35,10 +39,15 @@ class TimeHistogram {
   /// All bins as one.
   [[nodiscard]] Bin sum() const {
     Bin sum;
-    for (const Bin& bin : bins_) {
-      sum = {sum.count + bin.count, sum.total + bin.total, std::max(sum.longest, bin.longest)};
-    }
+    for (const Bin& bin : bins_) sum += bin;
     return sum;
+  }
+
+  /// Entry i holds the times from 2^i nanoseconds to twice that.
+  [[nodiscard]] std::vector<Bin> octaves() const {
+    std::vector<Bin> sums((bins_.size() + (1 << kSplit) - 1) >> kSplit);
+    for (std::size_t at = 0; at < bins_.size(); ++at) sums[at >> kSplit] += bins_[at];
+    return sums;
   }
 
   /// The longest time once `dropped` longer ones are left out, to within its bin; else 0.
