@@ -9,7 +9,10 @@ BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohman
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
 BUILD_PACKAGES += libpcap-dev
 BUILD_PACKAGES += libprotozero-dev
+BUILD_PACKAGES += libjs-chart.js libcairo2-dev libcgif-dev pkg-config
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
+# Ubuntu has Chromium only as a snap. Without it, the tests that open reports are skipped.
+TEST_PACKAGES += $(if $(shell grep -sx ID=debian /etc/os-release),chromium)
 ARM_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-dev
 ARM64_PACKAGES = g++-aarch64-linux-gnu qemu-user
 # The arm64 builds of these are unpacked into the build folder, not installed.
@@ -32,6 +35,11 @@ test: test-tools
 	cmake --build $(BUILD) -j $(JOBS)
 	$(CTEST) $(BUILD)
 	POISE=$(BUILD)/poise $(VENV)/bin/pytest -q
+
+# Trains, evaluates and films a policy, in a new folder under runs/ each time.
+.PHONY: demo
+demo: all
+	@scripts/demo $(BUILD)/poise
 
 # The C++ tests and the program's tests again, under AddressSanitizer and UBSan.
 sanitize: test-tools

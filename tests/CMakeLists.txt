@@ -9,6 +9,7 @@ add_subdirectory(learn)
 add_subdirectory(kernels)
 add_subdirectory(train)
 add_subdirectory(experiment)
+add_subdirectory(report)
 
 add_executable(thermostat ${PROJECT_SOURCE_DIR}/examples/own_environment/thermostat.cpp)
 target_link_libraries(thermostat PRIVATE poise_options)

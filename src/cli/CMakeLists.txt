@@ -14,6 +14,8 @@ add_executable(poise
   power.cpp
   power_capture.cpp
   power_simulate.cpp
+  report.cpp
+  watch.cpp
 )
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
@@ -22,6 +24,7 @@ target_link_libraries(poise PRIVATE
   poise_power
   poise_support
   poise_experiment
+  poise_report
 )
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(poise PRIVATE -O1)

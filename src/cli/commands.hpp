@@ -15,6 +15,9 @@ void add_sweep_command(CLI::App& app);
 void add_study_command(CLI::App& app);
 void add_bench_command(CLI::App& app);
 void add_info_command(CLI::App& app);
+void add_report_command(CLI::App& app);
+void add_watch_command(CLI::App& app);
+void add_play_command(CLI::App& app);
 void add_power(CLI::App& app);
 
 }  // namespace poise::cli

@@ -24,6 +24,9 @@ int run(int argc, char** argv) {
   poise::cli::add_study_command(app);
   poise::cli::add_bench_command(app);
   poise::cli::add_info_command(app);
+  poise::cli::add_report_command(app);
+  poise::cli::add_watch_command(app);
+  poise::cli::add_play_command(app);
   poise::cli::add_power(app);
   try {
     app.parse(argc, argv);

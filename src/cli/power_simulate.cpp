@@ -6,10 +6,12 @@
 #include <memory>
 #include <optional>
 
+#include "cli/page_files.hpp"
 #include "cli/power.hpp"
 #include "power/simulate.hpp"
 #include "power/summary.hpp"
 #include "power/timeline.hpp"
+#include "report/power_page.hpp"
 #include "support/error.hpp"
 
 namespace poise::cli {
@@ -21,6 +23,7 @@ struct SimulateArguments {
   std::vector<std::string> policies;
   std::string baseline = "always-on";
   std::string timeline;
+  PageFiles report;
   power::TraceOptions reading;
   power::SimulationSettings settings;
   bool json = false;
@@ -48,6 +51,14 @@ void refuse_to_replace_inputs(const SimulateArguments& arguments) {
   }
 }
 
+power::DecisionSink both(const power::DecisionSink& first, const power::DecisionSink& second) {
+  if (!first || !second) return first ? first : second;
+  return [=](const power::Decision& decision) {
+    first(decision);
+    second(decision);
+  };
+}
+
 void run_simulate(const SimulateArguments& arguments) {
   const power::SimulationSettings settings = settings_of(arguments);
   std::vector<power::Device> devices(arguments.devices.size());
@@ -58,11 +69,17 @@ void run_simulate(const SimulateArguments& arguments) {
     refuse_to_replace_inputs(arguments);
     timeline.emplace(arguments.timeline);
   }
+  std::optional<report::PowerReport> report;
+  if (!arguments.report.html.empty()) {
+    arguments.report.prepare();
+    report.emplace();
+  }
   const auto watcher = [&](const power::Run& run, power::PolicyKind kind) {
     const bool wanted = arguments.policies.empty()
                             ? kind == power::PolicyKind::kSarsa || kind == power::PolicyKind::kLearn
                             : std::ranges::count(settings.policies, kind) > 0;
-    return timeline && wanted ? timeline->sink_for(run, kind) : power::DecisionSink{};
+    return both(timeline && wanted ? timeline->sink_for(run, kind) : nullptr,
+                report ? report->sink_for(kind) : nullptr);
   };
 
   std::vector<power::Run> runs;
@@ -75,6 +92,7 @@ void run_simulate(const SimulateArguments& arguments) {
     fmt::print(stderr, "poise: best-timeout is left out, as it must read {} twice\n", path);
   }
   if (timeline) timeline->commit();
+  if (report) arguments.report.write(report->page(runs, settings));
   fmt::print("{}", arguments.json ? power::summary_json(runs, settings)
                                   : power::summary_text(runs, devices.size(), settings));
 }
@@ -137,6 +155,7 @@ void add_power_simulate(CLI::App& power) {
       ->check(number_between(0, 86'400));
   command->add_option("--timeline", arguments->timeline,
                       "A CSV file for each decision of sarsa and learn, or of each --policy");
+  arguments->report.add_to(*command, "--report");
   command->add_flag("--json", arguments->json, "Print one JSON object");
   add_reading_options(*command, arguments->reading);
   command->callback([arguments] { run_simulate(*arguments); });

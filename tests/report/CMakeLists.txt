@@ -1,0 +1,1 @@
+poise_test(report SOURCES curves_test.cpp motion_test.cpp LINKS poise_report)
