@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+#include <climits>
 #include <memory>
 
 #include "cli/cells.hpp"
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
+#include "cli/progress_bar.hpp"
 #include "support/error.hpp"
 #include "support/names.hpp"
 #include "support/text_table.hpp"
@@ -43,7 +47,7 @@ void print_export(const Json& report) {
     table.push_back(
         {label, row["shape"], row["precision"],
          fmt::format("{} of {}", number_cell(row["successes"]), number_cell(row["episodes"])),
-         number_cell(row["mean_return"], 1), number_cell(row.value("weight_bytes", Json()))});
+         number_cell(row["mean_return"], 1), number_cell(row["weight_bytes"])});
   };
   add_row("original", report["original"]);
   for (const Json& row : report.value("tried", Json::array())) add_row("tried", row);
@@ -56,6 +60,18 @@ void print_export(const Json& report) {
                number_cell(report["constant_bytes"]), number_cell(report["ram_bytes"]));
   }
   fmt::print("Wrote {}\n", fmt::join(report["files"].get<std::vector<std::string>>(), ", "));
+}
+
+void export_policy(ExportFlags& flags) {
+  ProgressBar bar;
+  flags.request.world = flags.config.assignments();
+  flags.request.threads = flags.config.threads;
+  flags.request.progress = [&](double done, const Config& student) {
+    bar.show(done, [&] { return "teaching a " + deploy::shape_text(student); });
+  };
+  const Json report = deploy::export_policy(flags.request);
+  bar.erase();
+  flags.config.json ? fmt::print("{}", json_text(report)) : print_export(report);
 }
 
 void add_compression_options(CLI::App& command, deploy::ExportRequest& request) {
@@ -130,12 +146,7 @@ void add_export_command(CLI::App& app) {
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
   flags->config.add_basics_to(command);
-  command.callback([flags] {
-    flags->request.world = flags->config.assignments();
-    flags->request.threads = flags->config.threads;
-    const Json report = deploy::export_policy(flags->request);
-    flags->config.json ? fmt::print("{}", json_text(report)) : print_export(report);
-  });
+  command.callback([flags] { export_policy(*flags); });
 }
 
 }  // namespace poise::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "deploy/skill.hpp"
+#include "deploy/subject.hpp"
 #include "support/error.hpp"
 
 namespace poise::deploy {
@@ -32,6 +33,18 @@ std::vector<std::vector<int>> student_shapes(const Compressor& compressor, Recip
   if (width >= 8) shapes.push_back({width / 2});
   shapes.emplace_back();
   return shapes;
+}
+
+/// A thousandth of the return is not worth more flash and instructions. The best is last.
+void prefer_smallest_equal(std::vector<Candidate>& ranked) {
+  constexpr Tolerance kEqual = {0, 0.001, 0};
+  const Candidate& best = ranked.back();
+  const auto chosen = std::ranges::min_element(ranked, {}, [&](const Candidate& candidate) {
+    const bool equal =
+        candidate.as_good == best.as_good && kEqual.allows(best.trial, candidate.trial);
+    return equal ? weight_bytes(candidate.config, candidate.recipe.precision) : INT64_MAX;
+  });
+  std::rotate(chosen, chosen + 1, ranked.end());
 }
 
 }  // namespace
@@ -70,6 +83,7 @@ std::vector<Candidate> fit_budget(Compressor& compressor, Recipe recipe, bool ke
     if (first.as_good != second.as_good) return second.as_good;
     return scores_higher(second.trial, first.trial);
   });
+  prefer_smallest_equal(tried);
   return tried;
 }
 

@@ -17,8 +17,8 @@ struct Budget {
 };
 
 /// The candidates that it tried within the budget, best last. The least change that is as good as
-/// the original wins; failing that, the highest score. Unless `keep_precision`, it chooses that
-/// too. Throws InputError if nothing fits.
+/// the original wins; failing that, the highest score, or the smallest that equals it. Unless
+/// `keep_precision`, it chooses that too. Throws InputError if nothing fits.
 std::vector<Candidate> fit_budget(Compressor& compressor, Recipe recipe, bool keep_precision,
                                   const Budget& budget);
 

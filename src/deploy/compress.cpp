@@ -14,7 +14,15 @@
 namespace poise::deploy {
 namespace {
 
-constexpr int kMaxCourses = 12;
+constexpr int kMaxCourses = 24;
+/// A small network often settles badly, and then a new start does more than further courses.
+constexpr int kCoursesPerStart = 4;
+
+/// A race to finish has short episodes whose returns vary widely. With few of them, the best of
+/// many candidates would only be the luckiest.
+std::int64_t trial_episodes(const Config& config, std::int64_t episodes) {
+  return facts_of(make_environment(config)).goal == Goal::kFinish ? 8 * episodes : episodes;
+}
 
 template <class Flat>
 std::string file_bytes(const Config& config, Flat policy, Precision precision) {
@@ -24,11 +32,12 @@ std::string file_bytes(const Config& config, Flat policy, Precision precision) {
 }  // namespace
 
 Compressor::Compressor(const Config& config, const PolicyFile& original, std::int64_t episodes,
-                       int threads)
+                       int threads, Progress progress)
     : config_(config),
       original_(original),
-      episodes_(episodes),
+      episodes_(trial_episodes(config, episodes)),
       threads_(threads),
+      progress_(std::move(progress)),
       teacher_(config, original),
       lessons_(config, std::bind_front(&Policy::act, &teacher_)) {}
 
@@ -110,14 +119,19 @@ Candidate Compressor::make(const Recipe& recipe) {
   if (best.as_good || (policy && !recipe.fine_tune)) return best;
 
   std::optional<Student> student;
-  if (config.algo == Algo::kDqn) student.emplace(config, policy, lessons_);
   // Sixteen bits round too finely to be worth learning around.
   const bool learns_rounded =
       quantiser && recipe.fine_tune && recipe.precision != Precision::kInt16;
   Lessons lessons = lessons_;
   Random random = random_for(config.seed, Stream::kReplay);
   for (int course = 1; course <= kMaxCourses && !best.as_good; ++course) {
-    if (student) {
+    progress_((course - 1.0) / kMaxCourses, config);
+    if (config.algo == Algo::kDqn) {
+      if (!student || (recipe.distil && course % kCoursesPerStart == 1)) {
+        lessons = lessons_;
+        student.emplace(config, recipe.distil ? std::nullopt : policy, lessons,
+                        Random{random.bits()});
+      }
       policy = student->study(lessons, learns_rounded ? &*quantiser : nullptr);
     } else {
       correct_table(policy.value(), quantiser.value(), lessons, random);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,10 +37,14 @@ struct Candidate {
   [[nodiscard]] PolicyFile file() const { return {bytes, "the compressed policy"}; }
 };
 
+/// Called before each course, with the share of the most courses that is done and what is taught.
+using Progress = std::function<void(double, const Config&)>;
+
 /// Makes smaller policies from one original, and tries them in closed loop.
 class Compressor {
  public:
-  Compressor(const Config& config, const PolicyFile& original, std::int64_t episodes, int threads);
+  Compressor(const Config& config, const PolicyFile& original, std::int64_t episodes, int threads,
+             Progress progress);
 
   /// The settings of what a recipe makes. Throws InputError if it does not suit the original.
   [[nodiscard]] Config config_for(const Recipe& recipe) const;
@@ -59,6 +64,7 @@ class Compressor {
   const PolicyFile& original_;
   std::int64_t episodes_;
   int threads_;
+  Progress progress_;
   Policy teacher_;
   Lessons lessons_;
   std::optional<Score> original_trial_;

@@ -37,18 +37,14 @@ std::string score_text(const Score& score) {
                      score.episodes, score.mean_return());
 }
 
-Json score_json(const Score& score) {
-  return {{"episodes", score.episodes},
-          {"successes", score.successes},
-          {"mean_return", score.mean_return()}};
-}
-
 Json candidate_json(const Candidate& candidate, const Score& score) {
-  Json json = {{"shape", shape_text(candidate.config)},
-               {"precision", name_of(candidate.recipe.precision)},
-               {"courses", candidate.courses}};
-  json.update(score_json(score));
-  return json;
+  return {{"shape", shape_text(candidate.config)},
+          {"precision", name_of(candidate.recipe.precision)},
+          {"courses", candidate.courses},
+          {"episodes", score.episodes},
+          {"successes", score.successes},
+          {"mean_return", score.mean_return()},
+          {"weight_bytes", weight_bytes(candidate.config, candidate.recipe.precision)}};
 }
 
 class Exporter {
@@ -59,7 +55,7 @@ class Exporter {
         original_(request.policy),
         config_(evaluation_config(original_, request.world)),
         fallback_(request.fallback.value_or(gentlest_action(facts_of(make_environment(config_))))),
-        compressor_(config_, original_, request.episodes, request.threads) {
+        compressor_(config_, original_, request.episodes, request.threads, request.progress) {
     const int actions = (*OwnedTask(config_)).actions;
     if (fallback_ < 0 || fallback_ >= actions) {
       throw InputError("--fallback must be an action, from 0 to {}", actions - 1);
@@ -91,8 +87,6 @@ class Exporter {
                    {"fallback_action", fallback_}};
     report.update(candidate_json(chosen, after));
     report["original"] = candidate_json({{original_.precision()}, config_}, before);
-    report["original"]["weight_bytes"] = weight_bytes(config_, original_.precision());
-    report["weight_bytes"] = weight_bytes(chosen.config, subject.precision);
 
     std::vector<Output> outputs =
         request_.format == Format::kC

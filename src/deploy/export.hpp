@@ -32,6 +32,7 @@ struct ExportRequest {
   bool force = false;
   std::int64_t episodes = 300;
   int threads = 1;
+  Progress progress = [](double, const Config&) {};
 };
 
 /// Compresses the policy as asked, scores it against its original and writes it. Returns the

@@ -12,14 +12,10 @@ Lessons::Lessons(const Config& config, Actor teacher)
       width_((*OwnedTask(config)).inputs()),
       choices_((*OwnedTask(config)).actions),
       random_(random_for(config.seed, Stream::kExploration)) {
-  // A pole that has been caught has little more to teach.
-  const bool lasts = facts_of(make_environment(config)).goal == Goal::kLastToTheLimit;
-  config_.episode.time_limit = std::min(config.episode.time_limit, lasts ? 120 : 500);
   add_drives(teacher_);
 }
 
 void Lessons::add_drives(const Actor& driver) {
-  constexpr int kEpisodes = 48;
   constexpr float kSlips = 0.05F;
   const Actor recorder = [&](const float* inputs, int count, int* actions) {
     inputs_.insert(inputs_.end(), inputs, inputs + count * width_);
@@ -30,9 +26,14 @@ void Lessons::add_drives(const Actor& driver) {
       if (random_.uniform() < kSlips) actions[i] = static_cast<int>(random_.below(choices_));
     }
   };
-  for (const Config& world : {config_, with_training_starts(config_)}) {
-    play(world, recorder, {random_.bits(), Stream::kTraining, 0, kEpisodes});
-  }
+  const auto drive = [&](Config world, int episodes, int steps) {
+    world.episode.time_limit = std::min(world.episode.time_limit, steps);
+    play(world, recorder, {random_.bits(), Stream::kTraining, 0, episodes});
+  };
+  // Short episodes show how to catch a pole, and long ones where the cart then drifts to.
+  const bool lasts = facts_of(make_environment(config_)).goal == Goal::kLastToTheLimit;
+  drive(with_training_starts(config_), 48, lasts ? 120 : 500);
+  drive(config_, lasts ? 12 : 48, 500);
 }
 
 std::vector<float> Lessons::sample(int count) const {

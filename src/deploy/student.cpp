@@ -28,16 +28,17 @@ float rate_for(const Config& config) {
 
 }  // namespace
 
-Student::Student(const Config& config, std::optional<FloatPolicy> start, const Lessons& lessons)
+Student::Student(const Config& config, std::optional<FloatPolicy> start, const Lessons& lessons,
+                 Random random)
     : task_(config),
       memory_(student_memory(*task_, config.dqn_settings().shape)),
       network_(memory_.arena(), *task_, config.dqn_settings().shape, kLessonsPerUpdate, kMoments),
       backpropagation_(memory_.arena(), network_.network(), kLessonsPerUpdate),
       optimizer_({.rate = rate_for(config)}),
       policy_(config),
-      random_(random_for(config.seed, Stream::kReplay)) {
+      random_(random) {
   policy_.allocate();
-  network_.reset(random_for(config.seed, Stream::kWeights));
+  network_.reset({random_.bits()});
   if (start) {
     start->copy_to(network_);
     sharpen_head(lessons);

@@ -14,7 +14,8 @@ namespace poise::deploy {
 class Student {
  public:
   /// It starts from `start`, or else from random weights.
-  Student(const Config& config, std::optional<FloatPolicy> start, const Lessons& lessons);
+  Student(const Config& config, std::optional<FloatPolicy> start, const Lessons& lessons,
+          Random random);
 
   /// One course of updates. With a quantiser, errors come from the rounded weights and their
   /// corrections go to the unrounded ones (the straight-through estimator).

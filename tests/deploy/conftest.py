@@ -11,7 +11,7 @@ SENSORS = {"rig.delay_s": 0.02, "rig.angle_resolution_rad": 0.002, "rig.velocity
 
 # One of every form. Only their arithmetic matters, not their skill.
 FORMS = {
-    "relu": ("rig", NETWORK | {"dqn.hidden": "[19,9,5]"}),
+    "relu": ("rig", NETWORK | {"dqn.hidden": "[131,41,5]"}),
     "elu": ("Acrobot-v1", NETWORK | {"dqn.hidden": "[12,8]", "dqn.activation": "elu"}),
     "tanh": ("MountainCar-v0", NETWORK | {"dqn.hidden": "[10]", "dqn.activation": "tanh"}),
     "linear": ("CartPole-v1", NETWORK | {"dqn.hidden": "[]"}),
@@ -19,9 +19,11 @@ FORMS = {
     "tiles": ("MountainCar-v0", TABLE | {"tabular.tilings": 8, "tabular.buckets": "[5,7]"}),
     "grid": ("rig", TABLE | SENSORS | {"tabular.tilings": 1, "tabular.buckets": 3}),
 }
+# Five seconds tell a controller from a falling pole.
+SHORT = {"episode.time_limit": 250, "train.validation_episodes": 1000}
 SKILLED = {
-    "rig": ("rig", {"dqn.hidden": "[32,16]", "train.validation_episodes": 100}),
-    "rig table": ("rig", {"algo": "q", "train.validation_episodes": 100}),
+    "rig": ("rig", SHORT | {"dqn.hidden": "[32,16]"}),
+    "rig table": ("rig", SHORT | {"algo": "q"}),
 }
 
 

@@ -5,22 +5,21 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-# Ten seconds tell a controller from a falling pole.
-SHORT = ["--episodes=100", "--set=episode.time_limit=500"]
+EPISODES = "--episodes=200"
 
 
 @pytest.fixture
 def export(poise, trained):
-    return lambda name, *flags: poise.json("export", trained(name), "--out=out", *SHORT, *flags)
+    return lambda name, *flags: poise.json("export", trained(name), "--out=out", EPISODES, *flags)
 
 
 @pytest.mark.parametrize("name", ["rig", "rig table"])
 def test_the_rig_is_held_at_every_precision(name, precision, export, poise):
     report = export(name, "--precision", precision)
-    assert report["successes"] >= 99
+    assert report["successes"] >= 198
     if precision != "f32":
         assert report["weight_bytes"] < report["original"]["weight_bytes"] * 0.6
-        scored = poise.json("eval", f"out/policy.{precision}.safetensors", *SHORT)
+        scored = poise.json("eval", f"out/policy.{precision}.safetensors", EPISODES)
         assert (scored["successes"], scored["mean_return"]) == (
             report["successes"],
             report["mean_return"],
@@ -31,7 +30,7 @@ def test_pruning_shrinks_the_code(export):
     whole, pruned = export("rig"), export("rig", "--prune=0.75")
     assert pruned["shape"] == "4-8-4-2 network"
     assert pruned["constant_bytes"] < whole["constant_bytes"] / 5
-    assert pruned["successes"] >= 99
+    assert pruned["successes"] >= 198
 
 
 @pytest.mark.parametrize("widths", ["8,4", "[8, 4]", "8x4"])
@@ -54,21 +53,23 @@ def test_a_budget_changes_no_more_than_it_must(export):
     assert (tighter["shape"], tighter["precision"]) == (whole["shape"], "int16")
 
 
+@pytest.mark.native("it takes long")
 def test_a_kilobyte_holds_the_rig(export):
     report = export("rig", "--flash=1KB")
     assert report["flash_bytes"] <= 1024
-    assert report["successes"] >= 99
+    assert report["successes"] >= 198
     assert len(report["tried"]) > 1
 
 
 def test_a_lost_skill_is_refused_unless_forced(poise, trained, tmp_path):
-    command = ["export", trained("rig"), "--out=out", *SHORT, "--prune=0.99", "--no-fine-tune"]
+    command = ["export", trained("rig"), "--out=out", EPISODES, "--prune=0.99", "--no-fine-tune"]
     assert "has lost its skill" in poise.refusal(*command)
     assert not (tmp_path / "out").exists()
     assert "lost its skill" in poise.run(*command, "--force").stdout
     assert (tmp_path / "out/policy.c").exists()
 
 
+@pytest.mark.native("it takes long")
 def test_threads_change_no_byte(export, tmp_path):
     files = []
     for threads in (1, 3):
@@ -80,11 +81,11 @@ def test_threads_change_no_byte(export, tmp_path):
 def test_a_quantised_policy_exports_again_as_it_is(export, poise, tmp_path):
     export("rig", "--precision=int8")
     policy = "out/policy.int8.safetensors"
-    poise.run("export", policy, "--out=again", *SHORT)
+    poise.run("export", policy, "--out=again", EPISODES)
     assert (tmp_path / "again/policy.c").read_text() == (tmp_path / "out/policy.c").read_text()
     assert "already int8" in poise.refusal("export", policy, "--out=x", "--precision=int16")
     assert "has int8 weights" in poise.refusal("train", "rig", "--from", policy)
-    again = ["export", policy, "--out=out", *SHORT, "--distil=8"]
+    again = ["export", policy, "--out=out", EPISODES, "--distil=8"]
     assert "its own original" in poise.refusal(*again)
 
 

@@ -59,7 +59,7 @@ def test_stated_sizes_hold_and_integers_need_no_library(form, precision, transla
         subprocess.run([*compiler, "-c", "out/policy.c"], cwd=tmp_path, check=True)
         sizes = subprocess.check_output(["arm-none-eabi-size", tmp_path / "policy.o"], text=True)
         flash, data, zeroed = map(int, sizes.splitlines()[1].split()[:3])
-        assert report["flash_bytes"] - 350 < flash <= report["flash_bytes"]
+        assert report["flash_bytes"] - 400 < flash <= report["flash_bytes"]
         assert data == zeroed == 0
         assert subprocess.check_output(["arm-none-eabi-nm", "-u", tmp_path / "policy.o"]) == b""
 

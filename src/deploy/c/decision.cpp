@@ -27,26 +27,27 @@ constexpr std::string_view kTable = R"(
 /* Each tiling is a grid of buckets, shifted against the others. An action's value is the sum of
  * one entry from each. */
 static int @decide(const $sum *inputs) {
-  uint32_t steps[$inputs];
-  $sum values[$actions];
-  uint32_t tiling, row;
+  uint32_t steps[$inputs], rows[$tilings], tiling;
+  $sum best = 0;
   int i, action = 0;
   for (i = 0; i < $inputs; ++i) {
     const int32_t step = (int32_t)@input(inputs, i);
     steps[i] = (uint32_t)(step < @steps[i] ? step : @steps[i] - 1);
   }
   for (tiling = 0; tiling < $tilings; ++tiling) {
-    row = tiling;
+    uint32_t row = tiling;
     for (i = 0; i < $inputs; ++i) {
       row += (steps[i] + tiling * (uint32_t)(2 * i + 1) % $tilings) / $tilings * @strides[i];
     }
-    for (i = 0, row *= $columns; i < $columns; ++i, ++row) {
-      values[$first] = (tiling > 0 ? values[$first] : 0) + $entry;
-    }
-  }$zero
-  for (i = 1; i < $actions; ++i) {
-    if (values[i] > values[action]) action = i;
+    rows[tiling] = row;
   }
+  for (i = 0; i < $columns; ++i) {
+    $sum sum = 0;
+    for (tiling = 0; tiling < $tilings; ++tiling) {
+      const uint32_t at = rows[tiling] * $columns + (uint32_t)i;
+      sum += $entry;
+    }
+$finish  }
   return action;
 }
 )";
@@ -116,11 +117,14 @@ constexpr std::string_view kKeepUnit = R"(        if ($dead) continue;
         end++->index = (uint16_t)unit;
 )";
 
-constexpr std::string_view kKeepBest = R"(        if ($leads) {
-          best = sum;
-          action = $action;
-        }
-)";
+/// Keeps the best action so far. An integer policy's sums are the others' leads over action 0.
+template <class Flat>
+std::string keep_best(std::string_view index, int indent) {
+  return fmt::format("{0}if ({1}sum > best) {{\n{0}  best = sum;\n{0}  action = {2}{3};\n{0}}}\n",
+                     std::string(indent, ' '),
+                     kIsInteger<Flat> ? "" : fmt::format("{} == 0 || ", index), index,
+                     kIsInteger<Flat> ? " + 1" : "");
+}
 
 /// With eight sums, a Cortex-M3 or M4 has just enough registers.
 constexpr int kWidestStrip = 8;
@@ -146,17 +150,13 @@ void write_table(Writer& writer, const Flat& policy, int bits) {
   writer.array("int32_t", 4, "steps", policy.layout.steps);
   writer.array("uint32_t", 4, "strides", policy.layout.strides);
   writer.weights("table", policy.table, bits);
-  writer.set("actions", policy.actions);
   writer.set("columns", policy.columns);
   writer.set("tilings", policy.layout.tilings);
-  writer.set("first", kIsInteger<Flat> ? "i + 1" : "i");
-  writer.set("zero", kIsInteger<Flat>
-                         ? "\n  values[0] = 0; /* The table holds each action's lead over it. */"
-                         : "");
-  writer.set("entry", writer.filled(bits == 1 ? "(@table[row / 8] >> row % 8 & 1 ? 1 : -1)"
-                                              : "@table[row]"));
+  writer.set("entry",
+             writer.filled(bits == 1 ? "@table[at / 8] >> at % 8 & 1 ? 1 : -1" : "@table[at]"));
+  writer.set("finish", keep_best<Flat>("i", 4));
   writer.write(kTable);
-  writer.scratch_bytes += 4 * (policy.inputs + policy.actions);
+  writer.scratch_bytes += 4 * (policy.inputs + policy.layout.tilings);
   writer.code_bytes += 260;
 }
 
@@ -256,15 +256,13 @@ void write_network(Writer& writer, const Flat& policy) {
       writer.set("restart", fmt::format("\n    end = level{};", 1 - i % 2));
       writer.set("dead", relu ? "sum <= 0" : "sum == 0");
       writer.set("activated", writer.filled(activation_code(writer, layer, policy.activation)));
+      writer.set("finish", writer.filled(kKeepUnit));
     } else {
-      // An integer head gives each action's lead over action 0.
       writer.set("restart", "");
-      writer.set("leads", kIsInteger<Flat> ? "sum > best" : "unit == 0 || sum > best");
-      writer.set("action", kIsInteger<Flat> ? "unit + 1" : "unit");
+      writer.set("finish", keep_best<Flat>("unit", 8));
     }
-    writer.set("finish", writer.filled(i < depth ? kKeepUnit : kKeepBest));
     writer.write(kLayer);
-    writer.code_bytes += (bits == 1 ? 110 : 80) + 16 * strip;
+    writer.code_bytes += (bits == 1 || bits == 32 ? 110 : 80) + 16 * strip + (strips > 4 ? 24 : 0);
   }
   writer.write("  return action;\n}\n");
 }
