@@ -98,7 +98,8 @@ def run_image(export: Path, core: str, level: str, starts: int, steps: int) -> d
     out = export / f"build{level}"
     result = out / core / "exported.txt"
     settings = [f"EXPORT={export}", f"OUT={out}", f"OPTIMISE={level}"]
-    settings.append(f"EXTRA_FLAGS=-w -DSTARTS={starts} -DSTEPS={steps}")
+    more_flash = "-Wl,--defsym=flash_size=0x40000"
+    settings.append(f"EXTRA_FLAGS=-w -DSTARTS={starts} -DSTEPS={steps} {more_flash}")
     subprocess.run(["make", "-sC", ROOT / "firmware", *settings, result], check=True)
     return {key: int(value) for key, value in map(str.split, result.read_text().splitlines())}
 

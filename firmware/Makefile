@@ -22,7 +22,7 @@ COMMON = $(FLAGS_$(core)) -ffunction-sections -fdata-sections -Wall -Wextra -I$(
 CXXFLAGS = -std=c++20 -O2 -Werror -Wno-psabi -Wno-missing-field-initializers -ffp-contract=off \
   -fno-exceptions -fno-rtti -fno-math-errno -I. -Iarduino -I../include -Wa,-I$(OUT)
 QEMU = timeout 300 qemu-system-arm -M $(BOARD_$(core)) -display none -monitor none -serial none \
-  -nic user,restrict=on -icount shift=7 -chardev stdio,id=out -semihosting-config enable=on,chardev=out -kernel
+  -nic none -icount shift=7 -chardev stdio,id=out -semihosting-config enable=on,chardev=out -kernel
 SOURCES = Makefile $(shell find . ../include -name '*.hpp' -o -name '*.h' -o -name '*.ino') $(wildcard board/*)
 
 .SECONDEXPANSION:
@@ -33,7 +33,7 @@ all: $(RUNS:%=$(OUT)/%.txt) $(OUT)/Poise.zip
 	@for run in $(RUNS); do echo "$$run:" $$(grep -v _bits $(OUT)/$$run.txt); done
 
 $(OUT)/%.txt: $(OUT)/%.elf
-	@$(if $(on_host),,$(QEMU)) $< </dev/null >$@ || { echo "$* failed:"; cat $@; exit 1; }
+	@$(if $(on_host),,$(QEMU)) $< </dev/null >$@ 2>$@.log || { echo "$* failed:"; cat $@ $@.log; exit 1; }
 
 # With no system calls and no C++ library to link, a use of the heap cannot resolve.
 $(OUT)/%.elf: $$(notdir $$*).cpp $(SOURCES)

@@ -1,7 +1,7 @@
 /* Arm's MPS2 boards have megabytes. An image gets only what a small microcontroller has, so one
  * that needs more does not link. There is no heap. */
 MEMORY {
-  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 64K
+  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = DEFINED(flash_size) ? flash_size : 64K
   RAM (rw) : ORIGIN = 0x20000000, LENGTH = 128K
 }
 
