@@ -62,17 +62,26 @@ firmware: all test-tools
 	POISE=$(BUILD)/poise POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q tests/deploy/test_firmware.py
 
 # One static program for any 64-bit Arm Linux, at build-arm64/poise.
-.PHONY: arm64 arm64-test
-arm64:
+.PHONY: arm64 arm64-configure arm64-kernels arm64-test
+arm64: arm64-configure
+	cmake --build $(BUILD)-arm64 -j $(JOBS) --target poise
+
+arm64-configure:
 	@scripts/install-packages cmake ninja-build $(ARM64_PACKAGES)
 	@scripts/fetch-arm64-libraries $(BUILD)-arm64/sysroot $(ARM64_LIBRARIES)
 	$(CONFIGURE) -B $(BUILD)-arm64 --toolchain cmake/arm64.cmake -DPOISE_STATIC=ON -DPOISE_TESTS=ON
-	cmake --build $(BUILD)-arm64 -j $(JOBS) --target poise
 
-arm64-test: arm64 test-tools
+# The part of arm64-test that is quick enough for CI: the NEON kernels against the portable ones.
+arm64-kernels: arm64-configure
+	cmake --build $(BUILD)-arm64 -j $(JOBS) --target kernels_test
+	$(CTEST) $(BUILD)-arm64/tests/kernels
+
+# The tests again, under QEMU. Those of the firmware then compare arm64 with the Cortex-M.
+arm64-test: arm64 firmware
 	cmake --build $(BUILD)-arm64 -j $(JOBS)
 	$(CTEST) $(BUILD)-arm64
-	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) $(VENV)/bin/pytest -q
+	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) \
+	  POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q
 
 lint: test-tools
 	@scripts/install-packages $(LINT_PACKAGES)

@@ -2,12 +2,19 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+EMULATED = "POISE_ARM64" in os.environ
+
+
+def pytest_runtest_setup(item):
+    if EMULATED and (mark := item.get_closest_marker("native")):
+        pytest.skip(f"under QEMU, {mark.args[0]}")
 
 
 class Program:
@@ -25,6 +32,8 @@ class Program:
     def run(self, *arguments, status=0, **options):
         process = self.start(*arguments, **options)
         stdout, stderr = process.communicate()
+        if EMULATED and re.search(r"this build (has POISE_\w+ off|cannot write GIFs)", stderr):
+            pytest.skip(stderr.strip())
         assert process.returncode == status, stderr
         return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 

@@ -63,6 +63,7 @@ def test_the_exit_status_is_passed_on_and_ends_repeats(poise, script, status):
     assert (cost["exit_status"], cost["runs"]) == (status, 1)
 
 
+@pytest.mark.native("posix_spawn cannot report a failure")
 def test_a_command_that_cannot_start(poise):
     assert "after --" in poise.refusal("measure", "echo", "--json")
     assert "cannot run ./absent" in poise.run("measure", "--", "./absent", status=127).stderr

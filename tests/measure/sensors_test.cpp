@@ -240,6 +240,7 @@ TEST_F(Board, TheNanosInputStandsAlone) {
 
 // jetson_stats#344
 TEST_F(Board, TheAgxOrinAddsThreeOfItsFourRails) {
+  if (POISE_STATIC) GTEST_SKIP() << "a static build loads no driver";
   ina3221(1, {{"VDD_GPU_SOC", 2801}, {"VDD_CPU_CV", 400}, {"VIN_SYS_5V0", 4536}});
   ina3221(2, {{"NC", 0}, {"VDDQ_VDD2_1V8AO", 604}, {"NC", 0}});
   put("sys/class/devfreq/17000000.gpu/device",
