@@ -168,9 +168,13 @@ void add_curves(Page& page, const std::string& env, std::vector<const Contender*
   double first_step = HUGE_VAL;
   double shortest = HUGE_VAL;
   double longest = 0;
+  double last_solved = 0;
   bool several_seeds = false;
   for (const Contender* contender : drawn) {
     several_seeds = several_seeds || contender->group.members.size() > 1;
+    for (const Member& member : contender->group.members) {
+      last_solved = std::max(last_solved, member.steps_to_solve.value_or(0));
+    }
     Band band = band_of(contender->group.curves);
     if (!band.median.x.empty()) {
       first_step = std::min(first_step, band.median.x.front());
@@ -184,7 +188,7 @@ void add_curves(Page& page, const std::string& env, std::vector<const Contender*
   for (std::size_t i = 0; several_seeds && i < drawn.size(); ++i) {
     // A little past the end, so that the last rise is not the chart's edge.
     solved.series.push_back({drawn[i]->label, Series::Style::kSteps, static_cast<int>(i),
-                             solved_by_step(drawn[i]->group, {first_step, 1.15 * longest})});
+                             solved_by_step(drawn[i]->group, {first_step, 1.15 * last_solved})});
   }
   // Else a learner that needs few steps would be squeezed against the axis.
   if (longest > 10 * shortest) returns.x = solved.x = {.label = steps.label, .logarithmic = true};

@@ -168,7 +168,7 @@ void WinnerTimeline::add_to(Page& page, const std::string& suffix) const {
       .series = {{"reward", Series::Style::kTicks, 0}, {"punishment", Series::Style::kTicks, 1}},
       .wide = true};
   if (stretches_.width() > 1) {
-    winners.caption += fmt::format(" A tick stands for any such among {} periods.",
+    winners.caption += fmt::format(" Like ticks are merged, {} periods at a time.",
                                    readable(static_cast<double>(stretches_.width())));
   }
   Chart totals{"rewards" + suffix,

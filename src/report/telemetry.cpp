@@ -31,8 +31,15 @@ constexpr std::array<Quantity, 4> kQuantities = {{
 
 struct Column {
   std::string title;
+  /// The same however the title is spelt.
+  std::string key;
   Envelope readings;
 };
+
+std::string column_key(std::string_view title) {
+  const tabular::Column column = tabular::parse_column(title);
+  return column.name + ' ' + column.unit;
+}
 
 std::vector<Column> read_telemetry(const std::filesystem::path& path) {
   tabular::TableReader table{tabular::LineReader(path)};
@@ -40,12 +47,20 @@ std::vector<Column> read_telemetry(const std::filesystem::path& path) {
   const auto time = table.find({"time"});
   if (!time) throw InputError("{} has no column 'time_s'", path.string());
   std::vector<Column> columns;
-  for (const tabular::Column& column : table.columns()) columns.push_back({column.title, {}});
+  std::vector<std::size_t> drawn;
+  for (const tabular::Column& column : table.columns()) {
+    const auto names_it = [&](const Quantity& quantity) {
+      return column.name.starts_with(quantity.id);
+    };
+    if (std::ranges::any_of(kQuantities, names_it)) drawn.push_back(columns.size());
+    columns.push_back({column.title, column_key(column.title), {}});
+  }
   // A row with its last cell, the version, is whole.
   while (table.next() &&
          !(table.lines().unterminated() && table.cell(columns.size() - 1).empty())) {
     const auto time_s = table.number(*time);
-    for (std::size_t i = 0; time_s && i < columns.size(); ++i) {
+    if (!time_s) continue;
+    for (const std::size_t i : drawn) {
       if (const auto value = table.number(i)) columns[i].readings.add(*time_s, *value);
     }
   }
@@ -61,7 +76,7 @@ std::vector<Column> columns_of(Page& page, const Sitting& sitting) {
     try {
       const auto file = std::filesystem::path(name.get<std::string>()).filename();
       for (Column& column : read_telemetry(sitting.folder / file)) {
-        const bool hidden = std::ranges::count(columns, column.title, &Column::title) > 0;
+        const bool hidden = std::ranges::count(columns, column.key, &Column::key) > 0;
         if (!hidden && !column.readings.line().x.empty()) columns.push_back(std::move(column));
       }
     } catch (const InputError& error) {
@@ -84,16 +99,15 @@ void add_line(Chart& chart, std::string name, std::size_t colour, const Column& 
 
 void add_channels(Chart& chart, const Quantity& quantity, const std::vector<Column>& columns) {
   for (const Column& column : columns) {
-    const auto channel = measure::channel_from_key(column.title);
-    if (!channel || !column.title.starts_with(quantity.id) ||
-        column.title == quantity.main_column) {
+    if (!column.key.starts_with(quantity.id) || column.key == column_key(quantity.main_column))
       continue;
-    }
     // A total of one rail, or the hottest of one sensor, is that channel again.
     if (!chart.series.empty() && column.readings.line().y == chart.series[0].line.y) continue;
     // The machine's memory would flatten the process's.
     if (quantity.id == "memory" && !chart.series.empty()) continue;
-    add_line(chart, channel->name == "all_cores" ? "machine, of all cores" : channel->name,
+    const auto channel = measure::channel_from_key(column.title);
+    const std::string name = channel ? channel->name : column.title;
+    add_line(chart, column.key.starts_with("load all cores") ? "machine, of all cores" : name,
              chart.series.size(), column);
   }
 }
@@ -117,7 +131,8 @@ void add_telemetry(Page& page, std::span<const Sitting> sittings) {
     if (quantity.id != "temperature") chart.y.reach = {0};
     if (!alone) chart.title += fmt::format(" ({})", quantity.main_name);
     for (std::size_t i = 0; i < sittings.size(); ++i) {
-      const auto main = std::ranges::find(telemetry[i], quantity.main_column, &Column::title);
+      const auto main =
+          std::ranges::find(telemetry[i], column_key(quantity.main_column), &Column::key);
       if (main == telemetry[i].end()) continue;
       add_line(chart, alone ? std::string(quantity.main_name) : sittings[i].name, i, *main);
     }

@@ -308,3 +308,13 @@ def test_a_report_never_replaces_a_runs_data(poise, tmp_path):
     before = (tmp_path / "run/episodes.csv").read_bytes()
     assert ".html" in poise.refusal("report", "run", "--out", "run/episodes.csv")
     assert (tmp_path / "run/episodes.csv").read_bytes() == before
+
+
+def test_telemetry_that_a_spreadsheet_saved_is_drawn_the_same(poise, browse, jetson, tmp_path):
+    poise.run("train", "rig", *QUICK, "--out", "run")
+    path = tmp_path / "run/telemetry.csv"
+    expected = points_in(path, "time_s", "power_w")
+    header, *rows = path.read_text().replace(",", ";").splitlines()
+    path.write_text("\r\n".join([header.upper() + ";Remarks", *(row + ";ok" for row in rows), ""]))
+    poise.run("report", "run", "--out", "r.html")
+    np.testing.assert_array_equal(browse().lines("power")[0][1], expected)
