@@ -49,7 +49,7 @@ TEST(Dqn, TenUpdatesMatchPyTorchOnEveryKernel) {
 void expect_gradients_by_finite_differences(Activation activation, Loss loss, float reward) {
   constexpr std::array kObservation = {0.3F, -0.8F};
   const DqnSettings settings = {.value = {0.9F, false},
-                                .shape = {{7, 18, 5}, activation},
+                                .shape = {{7, 18, 11}, activation},
                                 .optimizer = {OptimizerKind::kSgd, 1},
                                 .loss = loss,
                                 .batch = 3,
