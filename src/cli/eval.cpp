@@ -42,9 +42,9 @@ void eval(const EvalFlags& flags) {
   measure::Cost cost = meter.stop_or_repeat([&] { return play_all().steps == score.steps; });
   cost.work.episodes = score.episodes;
   cost.work.steps = score.steps;
-  const double mean_episode_s = score.mean_steps() * facts_of(make_environment(config)).period_s;
+  const double mean_episode_s = score.mean_steps() * facts_of(config).period_s;
   if (flags.config.json) {
-    fmt::print("{}", json_text({{"env", name_of(config.env)},
+    fmt::print("{}", json_text({{"env", config.env_name()},
                                 {"seed", config.seed},
                                 {"episodes", score.episodes},
                                 {"successes", score.successes},
@@ -58,7 +58,7 @@ void eval(const EvalFlags& flags) {
     return;
   }
   fmt::print("{} of {} episodes succeeded on {}.\n", score.successes, score.episodes,
-             name_of(config.env));
+             config.env_name());
   fmt::print("Mean return {:.1f}, worst {:.1f}; mean length {:.0f} steps ({:.1f} s).\n",
              score.mean_return(), score.worst_return, score.mean_steps(), mean_episode_s);
   fmt::print("{}", measure::cost_text(measure::cost_json(cost)));

@@ -148,7 +148,7 @@ void sweep(const SweepFlags& flags) {
       }};
   std::filesystem::path folder = flags.resume.empty() ? flags.out : flags.resume;
   if (folder.empty()) {
-    folder = make_numbered_folder(fmt::format("runs/sweep-{}", name_of(plan.points[0].config.env)));
+    folder = make_numbered_folder(fmt::format("runs/sweep-{}", plan.points[0].config.env_name()));
   }
   plan.settle_in(folder);
 

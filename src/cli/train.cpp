@@ -39,6 +39,7 @@ std::string outcome_text(const Json& summary) {
   if (status == "solved") return "Solved " + env;
   if (status == "unsolved") return "Did not solve " + env;
   if (status == "diverged") return "Diverged (try a lower learning rate) and did not solve " + env;
+  if (status == "trained") return "Trained, with no target, on " + env;
   if (status == "unfinished") return "Interrupted on " + env;
   return "Trained, with no validation, on " + env;
 }

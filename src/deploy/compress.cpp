@@ -21,7 +21,7 @@ constexpr int kCoursesPerStart = 4;
 /// A race to finish has short episodes whose returns vary widely. With few of them, the best of
 /// many candidates would only be the luckiest.
 std::int64_t trial_episodes(const Config& config, std::int64_t episodes) {
-  return facts_of(make_environment(config)).goal == Goal::kFinish ? 8 * episodes : episodes;
+  return facts_of(config).goal == Goal::kFinish ? 8 * episodes : episodes;
 }
 
 template <class Flat>
@@ -55,6 +55,7 @@ Config Compressor::config_for(const Recipe& recipe) const {
                                                    {"dqn.hidden", *recipe.distil, "--distil"}});
     config.seed = config_.seed;
     config.rig = config_.rig;
+    config.external = config_.external;
     config.episode = config_.episode;
   } else if (!is_plain(recipe) && original_.precision() != Precision::kF32) {
     throw InputError(

@@ -54,7 +54,7 @@ class Exporter {
         name_(identifier_for(request.name)),
         original_(request.policy),
         config_(evaluation_config(original_, request.world)),
-        fallback_(request.fallback.value_or(gentlest_action(facts_of(make_environment(config_))))),
+        fallback_(request.fallback.value_or(gentlest_action(facts_of(config_)))),
         compressor_(config_, original_, request.episodes, request.threads, request.progress) {
     const int actions = (*OwnedTask(config_)).actions;
     if (fallback_ < 0 || fallback_ >= actions) {
@@ -82,7 +82,7 @@ class Exporter {
 
     Json report = {{"name", name_},
                    {"format", kFormatNames[static_cast<int>(request_.format)]},
-                   {"env", name_of(config_.env)},
+                   {"env", config_.env_name()},
                    {"keeps_skill", skilled},
                    {"fallback_action", fallback_}};
     report.update(candidate_json(chosen, after));

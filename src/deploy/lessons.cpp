@@ -31,7 +31,7 @@ void Lessons::add_drives(const Actor& driver) {
     play(world, recorder, {random_.bits(), Stream::kTraining, 0, episodes});
   };
   // Short episodes show how to catch a pole, and long ones where the cart then drifts to.
-  const bool lasts = facts_of(make_environment(config_)).goal == Goal::kLastToTheLimit;
+  const bool lasts = facts_of(config_).goal == Goal::kLastToTheLimit;
   drive(with_training_starts(config_), 48, lasts ? 120 : 500);
   drive(config_, lasts ? 12 : 48, 500);
 }

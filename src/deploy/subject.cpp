@@ -15,7 +15,7 @@ Subject::Subject(std::string identifier, const Config& settings, Precision weigh
                  int fallback_action)
     : name(std::move(identifier)),
       config(settings),
-      facts(facts_of(make_environment(settings))),
+      facts(facts_of(settings)),
       precision(weights),
       fallback(fallback_action),
       policy(FloatPolicy(settings)) {

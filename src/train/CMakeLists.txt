@@ -6,6 +6,7 @@ poise_library(train
     config.cpp
     environment.cpp
     evaluate.cpp
+    external_episode.cpp
     integer_policy.cpp
     lockstep.cpp
     machine.cpp

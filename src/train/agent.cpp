@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/cpu_backend.hpp"
+#include "train/external_episode.hpp"
 #include "train/lockstep.hpp"
 #include "train/policy.hpp"
 
@@ -40,7 +41,7 @@ class AgentOf final : public Agent {
       settings_.time_limit = std::min(settings_.time_limit, config.train.episode_steps);
     }
     learner_.reset(seed_);
-    start_episode();
+    if constexpr (!kExternal) start_episode();
   }
 
   [[gnu::flatten]] void train(std::span<Agent* const> group, std::int64_t steps,
@@ -55,6 +56,9 @@ class AgentOf final : public Agent {
     }
     Lanes<Transition> transitions{};
     for (; steps > 0; --steps) {
+      if constexpr (kExternal) {
+        if (!episode_.under_way()) start_episode();
+      }
       Lanes<int> actions;
       for (int i = 0; i < count; ++i) {
         if constexpr (kTabular) {
@@ -81,6 +85,15 @@ class AgentOf final : public Agent {
         if (agent.diverged() || agent.episodes() == last_episode) steps = 0;
       }
     }
+  }
+
+  [[nodiscard]] bool in_external_episode() const override {
+    if constexpr (kExternal) return episode_.under_way();
+    return false;
+  }
+
+  void leave_external_episode() override {
+    if constexpr (kExternal) episode_.leave();
   }
 
   void act(const float* inputs, int count, int* actions) override {
@@ -111,6 +124,8 @@ class AgentOf final : public Agent {
 
  private:
   static constexpr bool kTabular = std::is_same_v<Learner, Tabular>;
+  /// Its episodes start only when they are needed, so that validation can play in between.
+  static constexpr bool kExternal = std::is_same_v<Env, ExternalTask>;
 
   Learner make_learner(const Config& config) {
     if constexpr (kTabular) {
@@ -126,11 +141,13 @@ class AgentOf final : public Agent {
                         learner_.exploration().epsilon(),
                         losses_ / static_cast<float>(episode_.steps())});
     diverged_ = math::is_finite(losses_) ? 0 : 1;
-    start_episode();
+    if constexpr (!kExternal) start_episode();
   }
 
   void start_episode() {
-    episode_.start(env_, random_for(seed_, Stream::kTraining, episodes()));
+    // An external episode may have been left, and then counts for none.
+    if constexpr (kExternal) learner_.break_off();
+    episode_.start(env_, random_for(seed_, Stream::kTraining, kExternal ? steps() : episodes()));
     if constexpr (kTabular) learner_.observe(episode_.observation());
     losses_ = 0;
   }
@@ -165,14 +182,14 @@ ArenaMemory learner_memory(const Config& config) {
 
 std::unique_ptr<Agent> make_agent(const Config& config, int max_threads) {
   const int threads = useful_threads(config, max_threads);
-  return std::visit(
-      [&]<class Env>(const Env& env) -> std::unique_ptr<Agent> {
-        if (config.algo == Algo::kDqn) {
-          return std::make_unique<AgentOf<Env, CpuDqn>>(env, config, threads);
-        }
-        return std::make_unique<AgentOf<Env, Tabular>>(env, config, threads);
-      },
-      make_training_environment(config));
+  const auto agent_in = [&]<class Env>(const Env& env) -> std::unique_ptr<Agent> {
+    if (config.algo == Algo::kDqn) {
+      return std::make_unique<AgentOf<Env, CpuDqn>>(env, config, threads);
+    }
+    return std::make_unique<AgentOf<Env, Tabular>>(env, config, threads);
+  };
+  if (config.external) return agent_in(ExternalTask(config, Stream::kTraining));
+  return std::visit(agent_in, make_training_environment(config));
 }
 
 }  // namespace poise

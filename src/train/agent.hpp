@@ -34,6 +34,11 @@ class Agent {
                      std::int64_t last_episode) = 0;
   static constexpr int kMaxGroup = 8;
 
+  /// Whether an episode has hold of Config::external.
+  [[nodiscard]] virtual bool in_external_episode() const { return false; }
+  /// Gives that episode up. The next step starts a new one.
+  virtual void leave_external_episode() {}
+
   /// The episodes that have finished since the caller last emptied this.
   std::vector<EpisodeRecord> finished;
 

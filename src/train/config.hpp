@@ -3,6 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,9 +16,11 @@
 
 namespace poise {
 
-enum class EnvId { kRig, kRigStudy, kCartPole, kMountainCar, kAcrobot };
-inline constexpr std::array<std::string_view, 5> kEnvNames = {"rig", "rig-study", "CartPole-v1",
-                                                              "MountainCar-v0", "Acrobot-v1"};
+enum class EnvId { kRig, kRigStudy, kCartPole, kMountainCar, kAcrobot, kExternal };
+inline constexpr std::array<std::string_view, 6> kEnvIdNames = {
+    "rig", "rig-study", "CartPole-v1", "MountainCar-v0", "Acrobot-v1", "external"};
+/// Those that are built in.
+inline constexpr auto kEnvNames = std::span(kEnvIdNames).first<5>();
 
 enum class Algo { kQ, kSarsa, kDqn };
 inline constexpr std::array<std::string_view, 3> kAlgoNames = {"q", "sarsa", "dqn"};
@@ -23,7 +28,7 @@ inline constexpr std::array<std::string_view, 3> kAlgoNames = {"q", "sarsa", "dq
 enum class BackendId { kAuto, kScalar, kSimd, kCuda };
 inline constexpr std::array<std::string_view, 4> kBackendNames = {"auto", "scalar", "simd", "cuda"};
 
-constexpr std::string_view name_of(EnvId env) { return kEnvNames[static_cast<int>(env)]; }
+constexpr std::string_view name_of(EnvId env) { return kEnvIdNames[static_cast<int>(env)]; }
 constexpr std::string_view name_of(Algo algo) { return kAlgoNames[static_cast<int>(algo)]; }
 constexpr std::string_view name_of(BackendId backend) {
   return kBackendNames[static_cast<int>(backend)];
@@ -42,6 +47,30 @@ struct TrainSettings {
   float checkpoint_s = 30;
 };
 
+/// Which episodes of an external environment count as successes.
+enum class Success { kUnknown, kSurvive, kFinish, kReturn };
+
+/// What is known of an environment that is not built in.
+struct ExternalSettings {
+  std::string name = "external";
+  /// How many values the policy sees, apart from past actions.
+  int observations = 1;
+  std::string observation_names;
+  /// Above 0, the environment reports one of this many whole numbers. With one observation the
+  /// policy sees that number, and else a 1 among zeros.
+  int states = 0;
+  int first_state = 0;
+  int actions = 2;
+  int first_action = 0;
+  Range reward = {-1, 1};
+  float reward_unit = 1;
+  float period_s = 0;
+  Success success = Success::kUnknown;
+  float success_return = 0;
+};
+
+class External;
+
 /// Everything that decides a run's result. settings.cpp names, limits and explains each member.
 struct Config {
   EnvId env = EnvId::kRig;
@@ -51,6 +80,9 @@ struct Config {
   TrainSettings train;
   EpisodeSettings episode;
   RigSettings rig;
+  ExternalSettings described;
+  /// If set, this is played, not a simulation. It is no setting, so no file holds it.
+  std::shared_ptr<External> external;
 
   std::vector<Range> ranges;
   ValueSettings value;
@@ -62,6 +94,16 @@ struct Config {
   TabularSettings tabular;
 
   [[nodiscard]] bool is_rig() const { return env == EnvId::kRig || env == EnvId::kRigStudy; }
+  [[nodiscard]] std::string_view env_name() const {
+    return env == EnvId::kExternal ? std::string_view(described.name) : name_of(env);
+  }
+  [[nodiscard]] bool counts_successes() const {
+    return env != EnvId::kExternal || described.success != Success::kUnknown;
+  }
+  /// Whether a validation can pass.
+  [[nodiscard]] bool has_target() const {
+    return train.target_return < std::numeric_limits<float>::infinity();
+  }
 
   /// `dqn` and `tabular`, completed with the members that the learners share or that are lists.
   [[nodiscard]] DqnSettings dqn_settings() const;

@@ -1,8 +1,18 @@
 #include "train/environment.hpp"
 
+#include <sstream>
+
+#include "support/error.hpp"
+
 namespace poise {
 
+void throw_missing_environment(const Config& config) {
+  throw InputError("{} is not built in, so this needs it from Python or as a shared library",
+                   config.env_name());
+}
+
 Environment make_environment(const Config& config) {
+  if (config.env == EnvId::kExternal) throw_missing_environment(config);
   if (config.env == EnvId::kCartPole) return CartPole{};
   if (config.env == EnvId::kMountainCar) return MountainCar{};
   if (config.env == EnvId::kAcrobot) return Acrobot{};
@@ -41,9 +51,38 @@ EnvironmentFacts facts_of(const Environment& environment) {
       environment);
 }
 
+EnvironmentFacts facts_of(const Config& config) {
+  if (config.env != EnvId::kExternal) return facts_of(make_environment(config));
+  constexpr int kTimeLimit = 1000;
+  const ExternalSettings& task = config.described;
+  const float unit = task.reward_unit > 0 ? task.reward_unit : 1;
+  EnvironmentFacts facts{{},
+                         std::vector(task.observations, Range::around_zero(1)),
+                         "action",
+                         {},
+                         {task.reward.low / unit, task.reward.high / unit},
+                         task.period_s,
+                         kTimeLimit,
+                         task.success == Success::kSurvive ? Goal::kLastToTheLimit : Goal::kFinish};
+  std::istringstream names(task.observation_names);
+  for (int i = 0; i < task.observations; ++i) {
+    std::string& name = facts.observations.emplace_back();
+    if (!(names >> name)) name = task.states > 0 ? "state" : "x";
+    if (!names && task.observations > 1) name += std::to_string(task.first_state + i);
+  }
+  if (task.states > 0 && task.observations == 1) {
+    const float edge = static_cast<float>(task.first_state) - 0.5F;
+    facts.ranges = {{edge, edge + static_cast<float>(task.states)}};
+  }
+  for (int action = 0; action < task.actions; ++action) {
+    facts.action_values.push_back(static_cast<float>(task.first_action + action));
+  }
+  return facts;
+}
+
 OwnedTask::OwnedTask(const Config& config) : ranges_(config.ranges) {
   ranges_.resize(ranges_.size() + config.episode.past_actions, Range::around_zero(1));
-  const EnvironmentFacts facts = facts_of(make_environment(config));
+  const EnvironmentFacts facts = facts_of(config);
   task_ = {ranges_, static_cast<int>(facts.action_values.size()), facts.reward};
 }
 

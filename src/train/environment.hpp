@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -14,7 +15,10 @@ namespace poise {
 
 using Environment = std::variant<Rig, CartPole, MountainCar, Acrobot>;
 
-/// The task as it is validated and evaluated.
+/// The InputError for work that must play an external environment, and was not given it.
+[[noreturn]] void throw_missing_environment(const Config& config);
+
+/// The simulated task as it is validated and evaluated. Throws InputError for an external one.
 Environment make_environment(const Config& config);
 
 /// The same, with starts widened by train.start_spread.
@@ -22,17 +26,20 @@ Environment make_training_environment(const Config& config);
 Config with_training_starts(const Config& config);
 
 struct EnvironmentFacts {
-  std::vector<std::string_view> observations;
+  std::vector<std::string> observations;
   std::vector<Range> ranges;
   std::string_view action;
   std::vector<float> action_values;
   Range reward;
+  /// 0 if it is unknown.
   float period_s;
   int time_limit;
   Goal goal;
 };
 
 EnvironmentFacts facts_of(const Environment& environment);
+/// Of any task, an external one too.
+EnvironmentFacts facts_of(const Config& config);
 
 /// A Task, with the ranges that it refers to.
 class OwnedTask {

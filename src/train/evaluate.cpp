@@ -5,6 +5,7 @@
 
 #include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "train/external_episode.hpp"
 #include "train/lockstep.hpp"
 #include "train/policy.hpp"
 #include "train/resolve.hpp"
@@ -61,9 +62,28 @@ template <class Env>
   return score;
 }
 
+Score play_in_turn(const Config& config, const Actor& actor, const EpisodeSet& set) {
+  const ExternalTask task(config, set.stream);
+  Episode<ExternalTask> episode;
+  Score score;
+  for (std::int64_t i = 0; i < set.count; ++i) {
+    episode.start(task, random_for(set.seed, set.stream, set.first + i));
+    Transition step{};
+    while (!step.ends_episode()) {
+      int action = 0;
+      actor(episode.observation(), 1, &action);
+      step = episode.step(task, config.episode, action);
+    }
+    score +=
+        Score::of_episode(episode.total_reward(), episode.steps(), episode.succeeded(task, step));
+  }
+  return score;
+}
+
 }  // namespace
 
 Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes) {
+  if (config.external) return play_in_turn(config, actor, episodes);
   return std::visit(
       [&](const auto& env) { return play_side_by_side(env, config.episode, actor, episodes); },
       make_environment(config));
@@ -74,7 +94,7 @@ Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episod
   constexpr std::int64_t kMaxParts = 4096;
   const std::int64_t parts = std::min((episodes + Policy::kBatch - 1) / Policy::kBatch, kMaxParts);
   std::vector<Score> scores(parts);
-  share_out(parts, threads, [&](WorkQueue& queue) {
+  share_out(parts, config.external ? 1 : threads, [&](WorkQueue& queue) {
     Policy policy(config, file);
     while (const auto part = queue.next()) {
       const std::int64_t first = episodes * *part / parts;

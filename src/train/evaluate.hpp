@@ -22,7 +22,8 @@ struct EpisodeSet {
   std::int64_t count;
 };
 
-/// Plays the episodes side by side, so that a network judges them in batches.
+/// Plays the episodes side by side, so that a network judges them in batches. Config::external
+/// plays them one after another.
 Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes);
 
 /// Plays a saved policy on starts that training never sees. The score does not depend on `threads`.

@@ -23,14 +23,14 @@ std::filesystem::path policy_path(const std::filesystem::path& path) {
 
 std::string policy_file_bytes(const Config& config, const StateLister& policy,
                               Precision precision) {
-  const EnvironmentFacts facts = facts_of(make_environment(config));
+  const EnvironmentFacts facts = facts_of(config);
   const Metadata metadata = {
       {"format", kPolicyFormat},
       {"version", std::to_string(kPolicyVersion)},
       {"config", config_text(config, ConfigText::kPolicy)},
       {"precision", std::string(name_of(precision))},
       // These follow from the settings. They are here for other programs.
-      {"env", std::string(name_of(config.env))},
+      {"env", std::string(config.env_name())},
       {"observations", Json(facts.observations).dump()},
       {"past_actions", std::to_string(config.episode.past_actions)},
       {"action", std::string(facts.action)},

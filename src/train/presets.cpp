@@ -71,9 +71,16 @@ explore = { start = 0.01, end = 0.01 }
 tabular = { buckets = [2, 3, 2, 3, 5, 5], trace_decay = 0.8 }
 )"};
 
+// With no target, no validation passes, and the run keeps the best policy of all its steps.
+constexpr TaskDefaults kExternalDefaults = {R"(
+train = { target_return = inf, target_success = 0 }
+learn = { discount = 0.99, scale_values = false }
+)",
+                                            "", ""};
+
 /// In the order of EnvId.
-constexpr std::array kTaskDefaults = {kRigDefaults, kRigDefaults, kCartPoleDefaults,
-                                      kMountainCarDefaults, kAcrobotDefaults};
+constexpr std::array kTaskDefaults = {kRigDefaults,         kRigDefaults,     kCartPoleDefaults,
+                                      kMountainCarDefaults, kAcrobotDefaults, kExternalDefaults};
 
 /// What all of the 2024 study's learners have in common, where it differs from ours.
 constexpr std::string_view kStudy = R"(

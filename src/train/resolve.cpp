@@ -53,12 +53,12 @@ void derive(Config& config, const Assignments& given) {
   if (config.is_rig() && !sets(given, "learn.discount")) {
     config.value.discount = stretched_discount(config.value.discount, config.rig);
   }
-  const EnvironmentFacts facts = facts_of(make_environment(config));
+  const EnvironmentFacts facts = facts_of(config);
   if (config.episode.time_limit == 0) config.episode.time_limit = facts.time_limit;
   if (config.ranges.empty()) config.ranges = facts.ranges;
   if (config.ranges.size() != facts.ranges.size()) {
     throw InputError("learn.ranges has {} ranges, but {} observes {} values", config.ranges.size(),
-                     name_of(config.env), facts.ranges.size());
+                     config.env_name(), facts.ranges.size());
   }
 }
 
@@ -72,6 +72,12 @@ void check_rig(const RigSettings& rig) {
   }
   if (reach(rig.start_position_m) >= rig.track_length_m.low / 2) {
     throw InputError("rig.start_position_m must lie within half of rig.track_length_m");
+  }
+}
+
+void check_external(const ExternalSettings& task) {
+  if (task.states > 0 && task.observations != 1 && task.observations != task.states) {
+    throw InputError("external.observations must be 1 or external.states");
   }
 }
 
@@ -99,10 +105,13 @@ void check(const Config& config, const Assignments& given) {
         "learn.discount = 1 leaves values unbounded; set learn.scale_values=false too");
   }
   if (config.algo != Algo::kDqn) check_table(config);
-  if (config.is_rig()) return check_rig(config.rig);
+  if (config.is_rig()) check_rig(config.rig);
+  if (config.env == EnvId::kExternal) check_external(config.described);
   for (const Assignment& assignment : given) {
-    if (assignment.key.starts_with("rig.")) {
-      throw InputError("{} does not apply to {}", assignment.key, name_of(config.env));
+    const bool of_a_task =
+        assignment.key.starts_with("rig.") || assignment.key.starts_with("external.");
+    if (of_a_task && !setting_applies(config, assignment.key)) {
+      throw InputError("{} does not apply to {}", assignment.key, config.env_name());
     }
   }
 }

@@ -65,10 +65,10 @@ Run Run::start(const Config& config, const std::filesystem::path& folder, int ma
     make_folder(folder);
     refuse_if_used(folder);
   }
-  Run run(std::move(trainer), folder.empty() ? make_numbered_folder(fmt::format(
-                                                   "runs/{}-{}-seed{}", name_of(config.env),
-                                                   name_of(config.algo), config.seed))
-                                             : folder);
+  Run run(std::move(trainer),
+          folder.empty() ? make_numbered_folder(fmt::format("runs/{}-{}-seed{}", config.env_name(),
+                                                            name_of(config.algo), config.seed))
+                         : folder);
   // Another run may have come and gone before we held the lock.
   refuse_if_used(run.folder_);
   // The settings alone would start it again from nothing.
@@ -78,7 +78,8 @@ Run Run::start(const Config& config, const std::filesystem::path& folder, int ma
   return run;
 }
 
-Run Run::resume(const std::filesystem::path& folder, const Assignments& given, int max_threads) {
+Run Run::resume(const std::filesystem::path& folder, const Assignments& given, int max_threads,
+                std::shared_ptr<External> external) {
   if (!exists(folder))
     throw InputError("{} is not a run: it has no {}", folder.string(), kConfigName);
   const Assignments stored = assignments_in_file(folder / kConfigName);
@@ -86,10 +87,11 @@ Run Run::resume(const std::filesystem::path& folder, const Assignments& given, i
   // Another task would make nonsense of the stored settings before they could be compared.
   for (const Assignment& assignment : given) {
     if (assignment.key == "env" && resolve({assignment}).env != before.env) {
-      throw InputError("{} is a run on {}", folder.string(), name_of(before.env));
+      throw InputError("{} is a run on {}", folder.string(), before.env_name());
     }
   }
-  const Config config = resolve(stored + given);
+  Config config = resolve(stored + given);
+  config.external = std::move(external);
   const std::vector<std::string_view> changed = differences(before, config);
   for (const std::string_view key : changed) {
     if (setting_applies(before, key) &&
@@ -168,7 +170,7 @@ Json Run::save(const std::function<void(Json&)>& complete) {
 
   const Config& config = trainer_.config();
   Json summary = {{"format", kRunFormat},
-                  {"env", name_of(config.env)},
+                  {"env", config.env_name()},
                   {"algo", name_of(config.algo)},
                   {"seed", config.seed}};
   summary.update(trainer_.summary());
@@ -186,12 +188,13 @@ Config transfer_config(const PolicyFile& policy, const Assignments& given) {
   const Config before = resolve(policy.settings());
   const Config asked = resolve(Assignments{{"algo", name_of(before.algo)}} + given);
   if (asked.env != before.env && !(asked.is_rig() && before.is_rig())) {
-    throw InputError("the policy is for {}, not {}", name_of(before.env), name_of(asked.env));
+    throw InputError("the policy is for {}, not {}", before.env_name(), asked.env_name());
   }
   Config config = resolve(policy.settings() + given);
   for (const std::string_view key : differences(before, config)) {
     if (setting_applies(before, key) &&
-        among(key, {"learn.ranges", "episode.past_actions", "rig.force_levels", "dqn.hidden",
+        among(key, {"learn.ranges", "episode.past_actions", "rig.force_levels",
+                    "external.observations", "external.states", "external.actions", "dqn.hidden",
                     "dqn.activation", "tabular.buckets", "tabular.tilings"})) {
       throw InputError("{} belongs to the policy, and cannot change with --from", key);
     }

@@ -20,8 +20,9 @@ class Run {
                    const PolicyFile* start_from = nullptr);
 
   /// Goes on from the folder's checkpoint. `given` may repeat the run's settings, and may change
-  /// only when it stops, how often it saves and its back end.
-  static Run resume(const std::filesystem::path& folder, const Assignments& given, int max_threads);
+  /// only when it stops, how often it saves and its back end. `external` is as in Config.
+  static Run resume(const std::filesystem::path& folder, const Assignments& given, int max_threads,
+                    std::shared_ptr<External> external = nullptr);
 
   /// Whether `folder` has got far enough to be resumed.
   static bool exists(const std::filesystem::path& folder);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 
@@ -95,6 +96,19 @@ Setting setting(std::string_view key, std::int64_t& member, Limits limits, std::
 Setting setting(std::string_view key, float& member, Limits limits, std::string_view help) {
   return {key, help, [=, &member](const Json& value) { member = real_in(key, value, limits); },
           [&member] { return fmt::to_string(member); }};
+}
+
+Setting setting(std::string_view key, std::string& member, std::string_view also,
+                std::size_t longest, std::string_view help) {
+  return {key, help,
+          [=, &member](const Json& value) {
+            member = plain_text(value).substr(0, longest);
+            for (char& letter : member) {
+              const bool plain = letter > 0 && std::isalnum(letter) != 0;
+              if (!plain && also.find(letter) == std::string_view::npos) letter = '_';
+            }
+          },
+          [&member] { return '"' + member + '"'; }};
 }
 
 Setting setting(std::string_view key, Range& member, Limits limits, std::string_view help) {

@@ -33,6 +33,10 @@ Setting setting(std::string_view key, bool& member, std::string_view help);
 Setting setting(std::string_view key, int& member, Limits limits, std::string_view help);
 Setting setting(std::string_view key, std::int64_t& member, Limits limits, std::string_view help);
 Setting setting(std::string_view key, float& member, Limits limits, std::string_view help);
+/// Up to `longest` letters, digits and characters of `also`. Any other becomes '_', so that the
+/// text is safe in a file's name, a comment or a page.
+Setting setting(std::string_view key, std::string& member, std::string_view also,
+                std::size_t longest, std::string_view help);
 /// A number, or [low, high].
 Setting setting(std::string_view key, Range& member, Limits limits, std::string_view help);
 /// A list of [low, high], each with some width.

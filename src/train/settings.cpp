@@ -11,6 +11,8 @@ constexpr std::array<std::string_view, 3> kActivationNames = {"relu", "elu", "ta
 constexpr std::array<std::string_view, 2> kLossNames = {"mse", "huber"};
 constexpr std::array<std::string_view, 3> kOptimizerNames = {"sgd", "rmsprop", "adam"};
 constexpr std::array<std::string_view, 2> kTargetUnitNames = {"updates", "episodes"};
+constexpr std::array<std::string_view, 4> kSuccessNames = {"unknown", "survive", "finish",
+                                                           "return"};
 
 constexpr Limits kShare = {0, 1};
 constexpr Limits kBelowOne = {0, 0.999999};
@@ -19,7 +21,7 @@ constexpr Limits kCount = {0, 1e15};
 std::vector<Setting> run_settings(Config& config) {
   TrainSettings& train = config.train;
   return {
-      setting("env", config.env, kEnvNames, "the task"),
+      setting("env", config.env, kEnvIdNames, "the task"),
       setting("algo", config.algo, kAlgoNames, "the learner: q, sarsa or dqn"),
       setting("seed", config.seed, kCount, "decides every random number"),
       setting("backend", config.backend, kBackendNames, "the kernels: auto, scalar or simd"),
@@ -95,10 +97,37 @@ std::vector<Setting> rig_settings(RigSettings& rig) {
   };
 }
 
+std::vector<Setting> external_settings(ExternalSettings& task) {
+  constexpr Limits kFirst = {-1e6, 1e6};
+  constexpr Limits kReward = {-1e30, 1e30};
+  return {
+      setting("external.name", task.name, "-.", 100, "the environment's name"),
+      setting("external.observations", task.observations, {1, kMaxWidth - kMaxPastActions},
+              "how many values the policy sees"),
+      setting("external.observation_names", task.observation_names, " ", 10'000,
+              "their names, between spaces"),
+      setting("external.states", task.states, {0, 100'000},
+              "how many states it reports by number; 0 if it reports values"),
+      setting("external.first_state", task.first_state, kFirst, "the lowest state's number"),
+      setting("external.actions", task.actions, {2, 4096}, "how many actions it takes"),
+      setting("external.first_action", task.first_action, kFirst, "the lowest action's number"),
+      setting("external.reward", task.reward, kReward,
+              "the range of a step's reward, for learn.scale_values"),
+      setting("external.reward_unit", task.reward_unit, {0, kReward.high},
+              "the learner counts rewards in this; 0 for the size of the first"),
+      setting("external.period_s", task.period_s, {0, 1e9}, "time between actions; 0 if unknown"),
+      setting("external.success", task.success, kSuccessNames,
+              "what a successful episode does: survive, finish, return or unknown"),
+      setting("external.success_return", task.success_return, kReward,
+              "the return that is a success"),
+  };
+}
+
 std::vector<Setting> shared_learner_settings(Config& config) {
   ExplorationSettings& explore = config.explore;
   return {
-      setting("learn.ranges", config.ranges, {-1e9, 1e9}, "the usual range of each observed value"),
+      setting("learn.ranges", config.ranges, {-1e30, 1e30},
+              "the usual range of each observed value"),
       setting("learn.discount", config.value.discount, kShare, "gamma"),
       setting("learn.scale_values", config.value.scaled, "map values onto [-1, 0]"),
       setting("explore.start", explore.start, kShare, "epsilon after the warm-up"),
@@ -160,8 +189,8 @@ std::vector<Setting> learner_settings(Config& config) {
 
 std::vector<Setting> settings_of(Config& config) {
   std::vector<Setting> all = run_settings(config);
-  for (const auto& more :
-       {rig_settings(config.rig), shared_learner_settings(config), learner_settings(config)}) {
+  for (const auto& more : {rig_settings(config.rig), external_settings(config.described),
+                           shared_learner_settings(config), learner_settings(config)}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;
@@ -169,6 +198,7 @@ std::vector<Setting> settings_of(Config& config) {
 
 bool setting_applies(const Config& config, std::string_view key) {
   if (key.starts_with("rig.") || key == "train.start_spread") return config.is_rig();
+  if (key.starts_with("external.")) return config.env == EnvId::kExternal;
   if (key.starts_with("dqn.")) return config.algo == Algo::kDqn;
   if (key.starts_with("tabular.")) return config.algo != Algo::kDqn;
   return true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/stopwatch.hpp"
+#include "train/external.hpp"
 
 namespace poise {
 
@@ -22,6 +23,30 @@ void Trainer::run(const std::atomic<bool>& stop, const TrainingHooks& hooks) {
 
 void Trainer::run_together(std::vector<Trainer*> group, const std::atomic<bool>& stop,
                            const TrainingHooks& hooks) {
+  Agent& first = *group.front()->agent_;
+  try {
+    run_slices(std::move(group), stop, hooks);
+  } catch (const Stopped&) {
+  } catch (...) {
+    first.leave_external_episode();
+    throw;
+  }
+  first.leave_external_episode();
+}
+
+void Trainer::play_or_salvage(const TrainingHooks& hooks, const std::function<void()>& play) {
+  try {
+    play();
+  } catch (...) {
+    agent_->leave_external_episode();
+    report_episodes(hooks);
+    hooks.on_checkpoint();
+    throw;
+  }
+}
+
+void Trainer::run_slices(std::vector<Trainer*> group, const std::atomic<bool>& stop,
+                         const TrainingHooks& hooks) {
   constexpr double kSliceSeconds = 0.004;
   constexpr std::int64_t kLongestSlice = 1 << 18;
   const TrainSettings settings = group.front()->config_.train;
@@ -40,13 +65,21 @@ void Trainer::run_together(std::vector<Trainer*> group, const std::atomic<bool>&
       agents.push_back(trainer->agent_.get());
       steps = std::min(steps, trainer->steps_to_next_pause());
     }
+    // Neither a validation nor a checkpoint may hold up an external episode.
+    Trainer& first = *group.front();
+    const bool waiting =
+        first.config_.external &&
+        (first.validation_owed() || since_checkpoint.seconds() >= settings.checkpoint_s);
+    const std::int64_t last_episode =
+        waiting ? first.agent_->episodes() + 1 : settings.max_episodes;
     const Stopwatch slice;
-    agents.front()->train(agents, steps, settings.max_episodes);
+    first.play_or_salvage(hooks, [&] { first.agent_->train(agents, steps, last_episode); });
     slice_steps =
         std::min(slice.seconds() < kSliceSeconds ? 2 * steps : (steps + 1) / 2, kLongestSlice);
     for (Trainer* trainer : group) trainer->report_episodes(hooks);
 
-    if (since_checkpoint.seconds() >= settings.checkpoint_s) {
+    if (since_checkpoint.seconds() >= settings.checkpoint_s &&
+        !first.agent_->in_external_episode()) {
       hooks.on_checkpoint();
       since_checkpoint = {};
     }
@@ -67,9 +100,17 @@ void Trainer::report_episodes(const TrainingHooks& hooks) {
 }
 
 void Trainer::validate_now(const std::atomic<bool>& stop, const TrainingHooks& hooks) {
-  std::optional<Validation> result =
-      validate(config_, std::bind_front(&Agent::act, agent_.get()),
-               best_policy_.empty() ? nullptr : &best_, validation_episodes_, stop);
+  agent_->leave_external_episode();
+  const Actor actor = [&](const float* inputs, int count, int* actions) {
+    // An external episode may take minutes.
+    if (config_.external && stop) throw Stopped();
+    agent_->act(inputs, count, actions);
+  };
+  std::optional<Validation> result;
+  play_or_salvage(hooks, [&] {
+    result = validate(config_, actor, best_policy_.empty() ? nullptr : &best_, validation_episodes_,
+                      stop);
+  });
   if (!result) return;
   result->step = validated_at_ = agent_->steps();
   validation_episodes_ += result->score.episodes;
@@ -88,10 +129,14 @@ bool Trainer::at_limit() const {
          (train.max_episodes > 0 && agent_->episodes() >= train.max_episodes);
 }
 
-bool Trainer::validation_due() const {
+bool Trainer::validation_owed() const {
   const std::int64_t every = config_.train.validate_every;
-  return every > 0 && validated_at_ != agent_->steps() &&
-         (agent_->steps() % every == 0 || at_limit());
+  return every > 0 && validated_at_ < agent_->steps() - agent_->steps() % every;
+}
+
+bool Trainer::validation_due() const {
+  if (config_.train.validate_every == 0 || validated_at_ == agent_->steps()) return false;
+  return at_limit() || (validation_owed() && !agent_->in_external_episode());
 }
 
 bool Trainer::finished() const {
@@ -122,7 +167,8 @@ std::string_view Trainer::status() const {
   if (!finished()) return "unfinished";
   if (best_.passed) return "solved";
   if (diverged()) return "diverged";
-  return config_.train.validate_every > 0 ? "unsolved" : "unvalidated";
+  if (config_.train.validate_every == 0) return "unvalidated";
+  return config_.has_target() ? "unsolved" : "trained";
 }
 
 Json Trainer::summary() const {
@@ -130,11 +176,12 @@ Json Trainer::summary() const {
   if (!best_policy_.empty()) {
     best = {{"step", best_.step},
             {"episodes", best_.score.episodes},
-            {"successes", best_.score.successes},
+            {"successes", config_.counts_successes() ? Json(best_.score.successes) : Json(nullptr)},
             {"mean_return", best_.score.mean_return()}};
   }
   const std::string_view outcome = status();
-  const bool judged = config_.train.validate_every > 0 || best_.passed || outcome == "diverged";
+  const bool judged = (config_.train.validate_every > 0 && config_.has_target()) || best_.passed ||
+                      outcome == "diverged";
   return {{"status", outcome},
           {"solved", judged ? Json(best_.passed) : Json(nullptr)},
           {"steps_to_solve", solved_at_ >= 0 ? Json(solved_at_) : Json(nullptr)},

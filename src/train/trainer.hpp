@@ -36,7 +36,9 @@ class Trainer {
   /// Goes on from another run's policy. Call it before the first step.
   void start_from(const PolicyFile& policy);
 
-  /// Returns when finished(), or soon after `stop` is set. Where it pauses changes no result.
+  /// Returns when finished(), or soon after `stop` is set. Where it pauses changes no result,
+  /// except that an external episode is left. If Config::external throws, all that was learned is
+  /// reported and checkpointed before the exception comes out.
   void run(const std::atomic<bool>& stop, const TrainingHooks& hooks = {});
 
   /// The same for a group, as Agent::train takes it.
@@ -63,10 +65,15 @@ class Trainer {
   void restored();
 
  private:
+  static void run_slices(std::vector<Trainer*> group, const std::atomic<bool>& stop,
+                         const TrainingHooks& hooks);
+  void play_or_salvage(const TrainingHooks& hooks, const std::function<void()>& play);
   void report_episodes(const TrainingHooks& hooks);
   void validate_now(const std::atomic<bool>& stop, const TrainingHooks& hooks);
   [[nodiscard]] std::int64_t steps_to_next_pause() const;
   [[nodiscard]] bool at_limit() const;
+  /// Whether the steps have reached a multiple of train.validate_every since the last validation.
+  [[nodiscard]] bool validation_owed() const;
   [[nodiscard]] bool validation_due() const;
   [[nodiscard]] bool diverged() const;
   [[nodiscard]] std::string_view status() const;

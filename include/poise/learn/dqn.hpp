@@ -98,6 +98,9 @@ class Dqn {
     }
   }
 
+  /// Call this when an episode is given up between two steps, so that the next is not joined to it.
+  constexpr void break_off() { replay_.break_off(); }
+
   /// The best known action, with no exploration.
   constexpr int best_action(const float* observation) { return best_in(averaged_, observation); }
 

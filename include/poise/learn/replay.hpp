@@ -64,6 +64,9 @@ class Replay {
     growing_ = transition.ends_episode() ? 0 : std::min<std::int32_t>(growing_ + 1, horizon_ - 1);
   }
 
+  /// The next transition does not follow from the last.
+  constexpr void break_off() { growing_ = 0; }
+
   [[nodiscard]] constexpr int size() const {
     return static_cast<int>(std::min<std::uint64_t>(added_, capacity_));
   }

@@ -112,6 +112,12 @@ class Tabular {
     }
   }
 
+  /// Call this when an episode is given up between two steps, so that the next is not joined to it.
+  constexpr void break_off() {
+    traced_ = 0;
+    planned_ = kNoPlan;
+  }
+
   /// The best known action, with no exploration.
   [[nodiscard]] constexpr int best_action(const float* observation) const {
     return table_.act(observation);

@@ -172,7 +172,7 @@ std::string readings_comment(const Subject& subject) {
   TextTable table = {{" *", "index", "reading", "low", "high"}};
   for (int i = 0; i < subject.observations(); ++i) {
     const Range limits = subject.limits(i);
-    table.push_back({" *", literal(i), std::string(subject.facts.observations[i]),
+    table.push_back({" *", literal(i), subject.facts.observations[i],
                      fmt::format("{:.5g}", limits.low), fmt::format("{:.5g}", limits.high)});
   }
   return aligned_text(table, 3);
@@ -236,7 +236,7 @@ std::string Source::header(std::string_view verdict) const {
   values.reserve(subject_.actions());
   for (const float value : subject_.facts.action_values) values.push_back(literal(value));
   writer.set("shape", shape_text(subject_.config));
-  writer.set("env", std::string(name_of(subject_.config.env)));
+  writer.set("env", std::string(subject_.config.env_name()));
   writer.set("precision", std::string(name_of(subject_.precision)));
   writer.set("verdict", std::string(verdict));
   writer.set("readings", readings_comment(subject_));

@@ -175,7 +175,7 @@ std::string model(const Subject& subject) {
 
   const EnvironmentFacts& facts = subject.facts;
   return graph.model(subject.name,
-                     {{"env", std::string(name_of(subject.config.env))},
+                     {{"env", std::string(subject.config.env_name())},
                       {"precision", std::string(name_of(subject.precision))},
                       {"observations", Json(facts.observations).dump()},
                       {"action", std::string(facts.action)},
