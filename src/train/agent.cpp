@@ -67,11 +67,13 @@ class AgentOf final : public Agent {
           actions[i] = agents[i]->learner_.act(episodes[i]->observation());
         }
       }
-      step_in_lockstep<Env>(env_, settings_, {episodes.data(), group.size()}, actions.data(),
-                            [&](int i, const Transition& transition) {
-                              transitions[i] = transition;
-                              if constexpr (kTabular) agents[i]->learner_.observe_next(transition);
-                            });
+      step_in_lockstep<Env>(
+          env_, settings_, {episodes.data(), group.size()}, actions.data(),
+          [&](int i, const Transition& transition) { transitions[i] = transition; });
+      // Each stage covers all lanes, so that none waits on what it has only just stored.
+      if constexpr (kTabular) {
+        for (int i = 0; i < count; ++i) agents[i]->learner_.observe_next(transitions[i]);
+      }
       for (int i = 0; i < count; ++i) {
         AgentOf& agent = *agents[i];
         if constexpr (kTabular) {

@@ -70,13 +70,17 @@ class Tabular {
     if (std::equal(observation, observation + inputs_, step.observation.begin())) return;
     place(step, observation);
     planned_ = kNoPlan;
+    chosen_ = {kNoPlan};
   }
 
   constexpr int choose() {
     if (planned_ != kNoPlan) return planned_;
     const Step& step = at(now_);
     const int random = exploration_.choose();
-    if (random == Exploration::kGreedy) return table_.best(step.tiles).action;
+    if (random == Exploration::kGreedy) {
+      chosen_ = table_.best(step.tiles);
+      return chosen_.action;
+    }
     // What follows a random action says nothing about the greedy policy before it.
     if (!sarsa_ && traced_ > 0 && random != table_.best(step.tiles).action) traced_ = 0;
     return random;
@@ -95,7 +99,9 @@ class Tabular {
     const float target =
         td_target(scale_.reward(transition.reward, transition.terminated), scale_.discount(),
                   scale_.bounded(next_value(next)), transition.terminated);
-    const float value = table_.value(step.tiles, step.action);
+    const float value =
+        chosen_.action == step.action ? chosen_.value : table_.value(step.tiles, step.action);
+    chosen_ = {kNoPlan};
     loss_ = (target - value) * (target - value);
     float change = td_step(value, target, rate_);
     for (std::uint32_t age = 0; age <= traced_; ++age, change *= fade_) {
@@ -126,7 +132,10 @@ class Tabular {
   constexpr QTable& policy() { return table_; }
 
   /// Call this after writing other values into policy(), to go on learning from them.
-  constexpr void policy_replaced() { traced_ = 0; }
+  constexpr void policy_replaced() {
+    traced_ = 0;
+    chosen_ = {kNoPlan};
+  }
 
   [[nodiscard]] constexpr const Exploration& exploration() const { return exploration_; }
   [[nodiscard]] constexpr std::int64_t updates() const { return exploration_.steps(); }
@@ -149,6 +158,7 @@ class Tabular {
   }
 
   constexpr void restored() {
+    chosen_ = {kNoPlan};
     for (std::uint32_t i = 0; i < ring_; ++i) {
       table_.locate(steps_[i].observation.data(), steps_[i].tiles);
     }
@@ -207,6 +217,8 @@ class Tabular {
   std::uint32_t traced_ = 0;
   std::int32_t planned_ = kNoPlan;
   float loss_ = 0;
+  /// The greedy choice since the last update, whose value need not be summed again.
+  QTable::Choice chosen_ = {kNoPlan};
 };
 
 }  // namespace poise
