@@ -182,7 +182,23 @@ struct DescendEnds : StartAtZero {
   }
 };
 
-/// Separating even from odd lanes, once for each bit of a lane's index, transposes a square block.
+/// Mixing pairs of rows, once for each bit of a lane's index, transposes a square block. AVX-512
+/// separates even from odd lanes in one instruction, from the lowest bit. The others interleave
+/// within 128 bits in one, from the highest.
+HWY_INLINE void mix_rows(Vector& first, Vector& second, int bit) {
+  const Vector low = first;
+  if (kLanes == 16) {
+    first = hn::ConcatEven(kFloats, second, low);
+    second = hn::ConcatOdd(kFloats, second, low);
+  } else if (bit == 4) {
+    first = hn::ConcatLowerLower(kFloats, second, low);
+    second = hn::ConcatUpperUpper(kFloats, second, low);
+  } else {
+    first = hn::InterleaveLower(kFloats, low, second);
+    second = hn::InterleaveUpper(kFloats, low, second);
+  }
+}
+
 void transpose(const Matrix from, const Matrix to) {
   for (int row = 0; row < from.rows; row += kLanes) {
     for (int column = 0; column < from.columns; column += kLanes) {
@@ -190,13 +206,11 @@ void transpose(const Matrix from, const Matrix to) {
 #pragma GCC unroll 16
       for (int i = 0; i < kLanes; ++i) block[i] = hn::Load(kFloats, from[row + i] + column);
 #pragma GCC unroll 4
-      for (int bit = 1; bit < kLanes; bit *= 2) {
+      for (int stage = 1; stage < kLanes; stage *= 2) {
+        const int bit = kLanes == 16 ? stage : kLanes / 2 / stage;
 #pragma GCC unroll 16
         for (int i = 0; i < kLanes; ++i) {
-          if ((i & bit) != 0) continue;
-          const Vector even = hn::ConcatEven(kFloats, block[i + bit], block[i]);
-          block[i + bit] = hn::ConcatOdd(kFloats, block[i + bit], block[i]);
-          block[i] = even;
+          if ((i & bit) == 0) mix_rows(block[i], block[i + bit], bit);
         }
       }
 #pragma GCC unroll 16

@@ -60,7 +60,7 @@ inline int sort_columns(const Matrix& matrix, std::uint16_t* order) {
 template <int kRows, int kVectors, class Ends>
 HWY_INLINE void multiply_tile(const Product& product, int row, int column, const Ends ends) {
   Vector sums[kRows][kVectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (int v = 0; v < kVectors; ++v) {
     const Vector start = ends.start(column + v * kLanes);
 #pragma GCC unroll 6
@@ -83,14 +83,14 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column, const
   do {
     const std::ptrdiff_t k = Ends::kListed == Listed::kDepths ? product.listed[step] : step;
     Vector strip[kVectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v)
       strip[v] = hn::Load(kFloats, right + k * right_stride + v * kLanes);
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; ++r) {
       const Vector factor =
           hn::Set(kFloats, left[r][Ends::kListed == Listed::kRows ? k * depth_stride : k]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(factor, strip[v], sums[r][v]);
     }
   } while (++step < depth);
@@ -98,7 +98,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column, const
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
     const auto finisher = ends.at(rows[r], column);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) finisher.finish(v * kLanes, sums[r][v]);
   }
 }
@@ -118,13 +118,24 @@ HWY_NOINLINE void multiply_strip(const Product& product, int row, int rows, int 
 }
 
 /// Strip by strip, so that the right factor's strip stays in cache while the left passes over it.
-template <int kVectors = kTileVectors, class Ends>
-HWY_INLINE void multiply(const Product& product, int rows, const Ends& ends, int column = 0) {
+template <int kRows, int kVectors, class Ends>
+HWY_INLINE void multiply_strips(const Product& product, int rows, const Ends& ends, int& column) {
   const int columns = (product.right.columns + kLanes - 1) / kLanes * kLanes;
   for (; column + kVectors * kLanes <= columns; column += kVectors * kLanes) {
-    multiply_strip<kTileRows, kVectors>(product, 0, rows, column, ends);
+    multiply_strip<kRows, kVectors>(product, 0, rows, column, ends);
   }
-  if constexpr (kVectors > 1) multiply<kVectors - 1>(product, rows, ends, column);
+  if constexpr (kRows == kTileRows && kVectors > 1) {
+    multiply_strips<kRows, kVectors - 1>(product, rows, ends, column);
+  }
+}
+
+template <class Ends>
+HWY_INLINE void multiply(const Product& product, int rows, const Ends& ends) {
+  int column = 0;
+  // Few rows, such as one decision or a bias, need wider tiles to have enough sums under way.
+  if (rows == 1) multiply_strips<1, 8>(product, rows, ends, column);
+  if (rows <= 3) multiply_strips<3, 4>(product, rows, ends, column);
+  multiply_strips<kTileRows, kTileVectors>(product, rows, ends, column);
 }
 
 double spin(std::int64_t rounds) {
