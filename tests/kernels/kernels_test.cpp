@@ -49,7 +49,8 @@ struct Sizes {
 
 template <class Exercise>
 void expect_portable_results(const Exercise& exercise) {
-  std::vector<Sizes> all = {{100, 128, 64}, {37, 100, 37}, {32, 4, 64}, {1, 1, 1}};
+  std::vector<Sizes> all = {{100, 128, 64}, {37, 100, 37}, {32, 4, 64}, {1, 1, 1},
+                            {1, 130, 150},  {2, 3, 100},   {3, 70, 140}};
   Random random;
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random.below(most)); };
   for (int i = 0; i < 45; ++i) {
