@@ -69,7 +69,8 @@ arm64: arm64-configure
 arm64-configure:
 	@scripts/install-packages cmake ninja-build $(ARM64_PACKAGES)
 	@scripts/fetch-arm64-libraries $(BUILD)-arm64/sysroot $(ARM64_LIBRARIES)
-	$(CONFIGURE) -B $(BUILD)-arm64 --toolchain cmake/arm64.cmake -DPOISE_STATIC=ON -DPOISE_TESTS=ON
+	$(CONFIGURE) -B $(BUILD)-arm64 --toolchain cmake/arm64.cmake -DPOISE_STATIC=ON -DPOISE_TESTS=ON \
+	  --no-warn-unused-cli
 
 # The part of arm64-test that is quick enough for CI: the NEON kernels against the portable ones.
 arm64-kernels: arm64-configure

@@ -49,13 +49,18 @@ def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def print_header(*titles: str) -> None:
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
 def techniques(folder: Path, seeds: range) -> None:
     """Medians over the seeds, and how many of them kept their skill."""
     envs = ["rig", "Acrobot-v1"]
     columns = [
         f"{env}: {what}" for env in envs for what in ("kept", "successes", "return", "flash")
     ]
-    print_row("learner", "flags", *columns)
+    print_header("learner", "flags", *columns)
     for algo, recipes in TECHNIQUES.items():
         runs = {env: [folder / f"{env}-{algo}-{seed}" for seed in seeds] for env in envs}
         for env in envs:
@@ -106,7 +111,7 @@ def run_image(export: Path, core: str, level: str, starts: int, steps: int) -> d
 
 def against_emlearn(folder: Path, seeds: range) -> None:
     """Each gets its best optimisation level. The score is of its own C, compiled for this host."""
-    print_row("network", "seed", "code", "starts held", "M4F mean", "most", "M3 mean", "most")
+    print_header("network", "seed", "code", "starts held", "M4F mean", "most", "M3 mean", "most")
     for hidden in ("128,64", "64,64"):
         for seed in seeds:
             run = folder / f"{hidden}-{seed}".replace(",", "-")

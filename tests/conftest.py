@@ -32,7 +32,7 @@ class Program:
     def run(self, *arguments, status=0, **options):
         process = self.start(*arguments, **options)
         stdout, stderr = process.communicate()
-        if EMULATED and re.search(r"this build (has POISE_\w+ off|cannot write GIFs)", stderr):
+        if EMULATED and re.search(r"this build has POISE_\w+ off", stderr):
             pytest.skip(stderr.strip())
         assert process.returncode == status, stderr
         return subprocess.CompletedProcess(process.args, status, stdout, stderr)
