@@ -13,6 +13,7 @@ add_executable(poise
   train.cpp
   power.cpp
   power_capture.cpp
+  power_govern.cpp
   power_simulate.cpp
   report.cpp
   watch.cpp
@@ -22,6 +23,7 @@ target_link_libraries(poise PRIVATE
   poise_deploy
   poise_measure
   poise_power
+  poise_govern
   poise_support
   poise_experiment
   poise_report

@@ -39,6 +39,8 @@ void add_power(CLI::App& app) {
   power->require_subcommand(1);
   add_power_simulate(*power);
   add_power_capture(*power);
+  add_power_govern(*power);
+  add_power_status(*power);
   add_power_devices(*power);
 }
 
