@@ -1,0 +1,206 @@
+#include "govern/governed.hpp"
+#include "govern/mounts.hpp"
+#include "support/files.hpp"
+
+namespace poise::govern::test {
+namespace {
+
+struct SavedState : testing::Test, Governed {
+  SavedState() {
+    settings.interval_s = 10;
+    named().cycles_per_day = 3;
+  }
+
+  fs::path budget = machine.root() / "var/lib/poise/ata-DISK.budget";
+  fs::path learned = machine.root() / "var/lib/poise/ata-DISK.learned";
+
+  static std::string bytes(const fs::path& path) { return read_file(path, 1 << 20); }
+
+  void keep_state_on(const fs::path& device) {
+    fs::create_symlink(device, machine.root() / "sys/dev/block/8:1");
+    machine.mount_state_folder("8:1", "ext4 /dev/root");
+  }
+
+  /// How many sleeps it allows in the next hour.
+  int cycles_left() {
+    const int before = disk.sleeps;
+    use_every(300, 12);
+    return disk.sleeps - before;
+  }
+};
+
+TEST_F(SavedState, TheBudgetSurvivesARestartACrashAndAPowerCut) {
+  start();
+  use_every(200, 1);
+  start();
+  use_every(200, 1);
+  crash();
+  start();
+  EXPECT_EQ(status().cycles_used, 2);
+  use_every(200, 1);
+  crash();
+  machine.reboot();
+  start();
+  EXPECT_EQ(cycles_left(), 0);
+  run(24 * kHour);
+  EXPECT_GT(cycles_left(), 0);
+}
+
+TEST_F(SavedState, RestartsNeitherFreeACycleEarlyNorHoldItLonger) {
+  start();
+  use_every(200, 1);
+  for (int hour = 0; hour < 24; ++hour) {
+    start();
+    EXPECT_EQ(status().cycles_used, 1);
+    use_every(60, 60);
+  }
+  use_every(60, 15);
+  EXPECT_EQ(status().cycles_used, 0);
+}
+
+TEST_F(SavedState, ADiskIsNotSleptIfItsCycleCannotBeRecorded) {
+  start();
+  fs::remove_all(settings.state_dir);
+  EXPECT_EQ(cycles_left(), 0);
+  EXPECT_THAT(status().problem, HasSubstr("cannot write"));
+}
+
+TEST_F(SavedState, DamageIsSetAsideWithAWarningAndDoesNotRefillTheBudget) {
+  start();
+  governor.reset();
+  const std::string sound = bytes(budget);
+  std::string flipped = sound;
+  flipped[100] ^= 1;
+  for (const std::string& damaged : {flipped, sound.substr(0, 200), std::string()}) {
+    machine.reboot();
+    machine.logged.clear();
+    write_file(budget, damaged);
+    start();
+    EXPECT_THAT(machine.logged, Contains(HasSubstr("set aside")));
+    EXPECT_EQ(bytes(budget.string() + ".damaged"), damaged);
+    EXPECT_EQ(cycles_left(), 0);
+    start();
+    EXPECT_EQ(cycles_left(), 0);
+    governor.reset();
+  }
+  start();
+  run(24 * kHour);
+  EXPECT_GT(cycles_left(), 0);
+}
+
+TEST_F(SavedState, DamageToWhatWasLearnedLeavesTheBudgetAsItWas) {
+  start();
+  use_every(200, 1);
+  governor.reset();
+  machine.reboot();
+  write_file(learned, "not what it was");
+  start();
+  EXPECT_THAT(machine.logged, ElementsAre(HasSubstr("set aside")));
+  EXPECT_EQ(cycles_left(), 2);
+}
+
+TEST_F(SavedState, WhatWasLearnedIsUsedAfterAReboot) {
+  settings.devices = {{.name = "sda", .cycles_per_day = 1000}};
+  const auto first_timeout = [&] {
+    governor.reset();
+    machine.reboot();
+    start();
+    use_every(20, 1);
+    return status().timeout_s.value_or(NAN);
+  };
+  const double untaught = first_timeout();
+  use_every(1000, 30);
+  EXPECT_LT(first_timeout(), untaught / 4);
+  EXPECT_GE(status().totals.governed.sleeps, 30);
+}
+
+TEST_F(SavedState, WhatWasLearnedIsWrittenFourTimesADay) {
+  start();
+  std::set<std::string> versions;
+  for (int hour = 0; hour < 23; ++hour) {
+    use_every(600, 6);
+    versions.insert(bytes(learned));
+  }
+  EXPECT_EQ(versions.size(), 4);
+}
+
+TEST_F(SavedState, AManagedDiskIsWrittenToOnlyWhileItIsInUse) {
+  keep_state_on(disk.folder);
+  start();
+  const std::string first = bytes(budget) + bytes(learned);
+  run(7 * kHour);
+  EXPECT_EQ(disk.sleeps, 1);
+  start();
+  run(200);
+  EXPECT_EQ(bytes(budget) + bytes(learned), first);
+  EXPECT_GE(status().cycles_used, 1);
+  use_every(10, 1);
+  EXPECT_NE(bytes(budget) + bytes(learned), first);
+}
+
+TEST_F(SavedState, OnAManagedDiskAPowerCutSpendsTheBudgetAndACleanStopDoesNot) {
+  keep_state_on(disk.folder);
+  start();
+  use_every(200, 1);
+  use_every(10, 1);
+  governor.reset();
+  machine.reboot();
+  start();
+  EXPECT_EQ(status().cycles_used, 1);
+  crash();
+  machine.reboot();
+  start();
+  EXPECT_EQ(cycles_left(), 0);
+}
+
+TEST_F(SavedState, MetricsOnAManagedDiskAreRefused) {
+  keep_state_on(disk.folder);
+  settings.prometheus = machine.root() / "var/poise.prom";
+  EXPECT_THAT([&] { start(); }, refuses("would keep awake"));
+}
+
+TEST_F(SavedState, TheDisksUnderAFolderAreFoundThroughEveryLayer) {
+  const fs::path& root = machine.root();
+  const auto disks = [&] { return backing_of(root, root / "var/lib/poise").disks; };
+  const auto link = [&](const fs::path& target, const fs::path& path) {
+    fs::create_directories(path.parent_path());
+    fs::create_symlink(target, path);
+  };
+  machine.add_partition(disk, "sda1");
+  const fs::path second = machine.plug("sdb", "ata-SECOND").folder;
+  const fs::path array = machine.plug("md0", "md-ARRAY").folder;
+  EXPECT_FALSE(backing_of(root, root / "var").includes("sda"));
+
+  link(disk.folder / "sda1", array / "slaves/sda1");
+  keep_state_on(array);
+  EXPECT_THAT(disks(), ElementsAre("md0", "sda"));
+
+  link(disk.folder / "sda1", root / "sys/fs/btrfs/uuid/devices/sda1");
+  link(second, root / "sys/fs/btrfs/uuid/devices/sdb");
+  machine.mount_state_folder("0:30", "btrfs /dev/sdb");
+  EXPECT_THAT(disks(), ElementsAre("sda", "sdb"));
+
+  link(second, root / "sys/dev/block/8:16");
+  put(root / "run/udev/data/b8:16", "I:1\nE:ID_FS_LABEL=tank");
+  machine.mount_state_folder("0:31", "zfs tank/var");
+  EXPECT_THAT(disks(), ElementsAre("sdb"));
+
+  machine.mount_state_folder("0:32", "overlay overlay");
+  EXPECT_TRUE(backing_of(root, root / "var").includes("sda"));
+}
+
+// They were written after examples/power/home-nas.csv, with the default settings.
+TEST_F(SavedState, FilesOfVersion1StillOpen) {
+  settings = {.devices = {{.name = "sda"}}};
+  fs::copy(poise::test::kSourceDir / "tests/stored/governor", budget.parent_path());
+  start();
+  run(1);
+  EXPECT_THAT(machine.logged, IsEmpty());
+  EXPECT_EQ(status().cycles_used, 22);
+  EXPECT_EQ(status().totals.governed.sleeps, 132);
+  EXPECT_NEAR(status().totals.governed.energy_j, 386'874, 1);
+  EXPECT_NEAR(status().timeout_s.value_or(NAN), 697.06, 0.01);
+}
+
+}  // namespace
+}  // namespace poise::govern::test
