@@ -111,3 +111,18 @@ bench-tools: all
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-*
+
+# The hardware block: lint, synthesis and co-simulation. `make verilog` only writes the Verilog.
+.PHONY: rtl verilog
+VHDL_FILES = $(shell git ls-files -co --exclude-standard '*.vhd')
+rtl: test-tools
+	@scripts/install-packages ghdl-llvm yosys nextpnr-ice40 verilator
+	$(VENV)/bin/vsg --configuration rtl/vsg.yaml --output_format syntastic --filename $(VHDL_FILES)
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS) --target rtl_vectors
+	$(MAKE) -C rtl -j $(JOBS) OUT=$(abspath $(BUILD))/rtl GENERICS=
+	POISE_BUILD=$(BUILD) $(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal tests/rtl/cosimulation.py
+
+verilog:
+	@scripts/install-packages ghdl-llvm
+	@$(MAKE) -C rtl OUT=$(abspath $(BUILD))/rtl verilog

@@ -14,6 +14,7 @@ add_executable(poise
   power.cpp
   power_capture.cpp
   power_govern.cpp
+  power_registers.cpp
   power_simulate.cpp
   report.cpp
   watch.cpp

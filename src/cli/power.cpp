@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 
@@ -34,6 +35,21 @@ CLI::Validator number_between(double least, double most) {
   return {check, ""};
 }
 
+void add_limit_options(CLI::App& command, power::SimulationSettings& settings) {
+  command
+      .add_option("--max-latency", settings.max_latency_s,
+                  "The most seconds that a request may wait")
+      ->check(number_between(0, 1e9));
+  command
+      .add_option("--delay-price", settings.delay_price_w,
+                  "The joules that a second of waking up is worth")
+      ->check(number_between(0, 1e12));
+  command
+      .add_option("--cycles-per-day", settings.cycles_per_day,
+                  "The most sleeps in any 24 hours, in place of the device's; inf for no limit")
+      ->check(number_between(0, INFINITY));
+}
+
 void add_power(CLI::App& app) {
   CLI::App* power = app.add_subcommand("power", "Learn when to put an idle device to sleep");
   power->require_subcommand(1);
@@ -42,6 +58,7 @@ void add_power(CLI::App& app) {
   add_power_govern(*power);
   add_power_status(*power);
   add_power_devices(*power);
+  add_power_registers(*power);
 }
 
 }  // namespace poise::cli

@@ -2,13 +2,19 @@
 
 #include <CLI/CLI.hpp>
 
+#include "power/simulate.hpp"
+
 /// The commands under `poise power`.
 namespace poise::cli {
 
+void add_power_registers(CLI::App& power);
 void add_power_simulate(CLI::App& power);
 void add_power_capture(CLI::App& power);
 void add_power_govern(CLI::App& power);
 void add_power_status(CLI::App& power);
+
+/// --max-latency, --delay-price and --cycles-per-day.
+void add_limit_options(CLI::App& command, power::SimulationSettings& settings);
 
 /// Unlike CLI::Range, it refuses NaN.
 CLI::Validator number_between(double least, double most);

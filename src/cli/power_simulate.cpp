@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -137,18 +136,7 @@ void add_power_simulate(CLI::App& power) {
   command
       ->add_option("--timeout", settings.timeout_s, "Seconds for `timeout`, in place of break-even")
       ->check(number_between(0, 1e9));
-  command
-      ->add_option("--max-latency", settings.max_latency_s,
-                   "The most seconds that a request may wait")
-      ->check(number_between(0, 1e9));
-  command
-      ->add_option("--delay-price", settings.delay_price_w,
-                   "The joules that a second of waking up is worth")
-      ->check(number_between(0, 1e12));
-  command
-      ->add_option("--cycles-per-day", settings.cycles_per_day,
-                   "The most sleeps in any 24 hours, in place of the device's; inf for no limit")
-      ->check(number_between(0, INFINITY));
+  add_limit_options(*command, settings);
   command
       ->add_option("--interval,--poll", settings.poll_s,
                    "Seconds between readings of the counters, to decide as the governor does")

@@ -37,11 +37,15 @@ struct SmallShape {
 /// most 1 + 1/64 times the timeout's, plus the opening credit.
 class Guard {
  public:
+  /// The most that the learner may lose.
+  [[nodiscard]] constexpr std::int32_t funds(Ticks break_even) const {
+    return balance_ + static_cast<std::int32_t>(kCredit * break_even);
+  }
+
   /// The timeout to use in place of `wanted`.
   constexpr Ticks allow(Ticks wanted, Ticks break_even) {
     const Ticks worst_loss = wanted < break_even ? break_even : wanted - break_even;
-    const auto credit = static_cast<std::int32_t>(kCredit * break_even);
-    timeout_ = balance_ + credit >= static_cast<std::int32_t>(worst_loss) ? wanted : break_even;
+    timeout_ = funds(break_even) >= static_cast<std::int32_t>(worst_loss) ? wanted : break_even;
     break_even_ = break_even;
     return timeout_;
   }
@@ -75,10 +79,15 @@ class Learner {
   using Scale = typename Shape::Scale;
   using Weights = typename Scale::Weights;
 
+  [[nodiscard]] constexpr typename Cases<Shape>::Context context(Moment moment) const {
+    return history_.context<Shape::kFeatures>(moment);
+  }
+  [[nodiscard]] constexpr const Guard& guard(int step = 0) const { return guards_[step]; }
+
   /// The weights of the ways in which the idle period that begins now may end. Part of each bin's
   /// votes is added to its neighbours, since a length that recurs is rarely exact.
   [[nodiscard]] constexpr Weights forecast(Moment moment) const {
-    const Weights votes = cases_.votes(history_.context<Shape::kFeatures>(moment));
+    const Weights votes = cases_.votes(context(moment));
     Weights weights = votes;
     for (int bin = 1; bin < Scale::kCount; ++bin) weights[bin] += votes[bin - 1] / 8;
     for (int bin = 1; bin < Scale::kCount; ++bin) weights[bin - 1] += votes[bin] / 2;
@@ -95,7 +104,7 @@ class Learner {
   constexpr void observe(Moment moment, Ticks length, int steps = 1) {
     const bool counts = length >= Scale::kLeast;
     if (counts) {
-      cases_.add(history_.context<Shape::kFeatures>(moment), Scale::of(length));
+      cases_.add(context(moment), Scale::of(length));
       for (int step = 0; step < steps; ++step) guards_[step].settle(length);
     }
     history_.observe(moment, length, counts);

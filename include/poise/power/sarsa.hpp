@@ -60,6 +60,8 @@ class SarsaSelector {
 
   /// The candidate that plans the next idle period.
   [[nodiscard]] constexpr Candidate winner() const { return static_cast<Candidate>(winner_); }
+  /// The row of values() that the winner came from.
+  [[nodiscard]] constexpr int state() const { return state_; }
   /// What the last period's winner earned.
   [[nodiscard]] constexpr int reward() const { return rewarded_ ? 1 : -1; }
   [[nodiscard]] constexpr const Table& values() const { return values_; }

@@ -1,0 +1,91 @@
+"""`poise power registers`: a device's figures for the hardware block."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REGISTERS = ("power", "registers", "--clock", "24e6", "--device")
+
+
+@pytest.fixture
+def device(tmp_path):
+    def write(wake_j, top="", state=""):
+        states = f"[[states]]\npower_w = 2\n[[states]]\npower_w = 0\nwake_j = {wake_j}\n{state}"
+        (tmp_path / "device.toml").write_text(f"active_w = 3\n{top}\n{states}")
+        return "device.toml"
+
+    return write
+
+
+def test_a_tick_is_a_4096th_of_break_even(poise, device):
+    values = poise.json(*REGISTERS, device(8.192))
+    assert (values["tick_clocks"], values["min_timeout_ticks"]) == (24_000, 0)
+    assert values["energy_unit_j"] == pytest.approx(0.002)
+    assert "TICK           0x08  24000" in poise.run(*REGISTERS, "device.toml").stdout
+
+
+def test_the_minimum_timeout_keeps_to_the_budget(poise, device):
+    def minimum(*arguments):
+        return poise.json(*REGISTERS, *arguments)["min_timeout_ticks"]
+
+    assert minimum(device(8.192, "cycles_per_day = 7")) == 12_342_858
+    assert minimum("device.toml", "--cycles-per-day", "inf") == 0
+    assert minimum("device.toml", "--min-timeout", "60") == 60_000
+    assert minimum(device(8.192, "cycles_per_day = 7", "wears = false")) == 0
+
+
+def test_it_says_when_the_minimum_leaves_nothing_to_learn(poise, device):
+    for seconds, decides in ((16.38, False), (16.39, True)):
+        arguments = (*REGISTERS, device(8.192), "--min-timeout", seconds)
+        assert poise.json(*arguments)["minimum_decides"] == decides
+        assert ("fixed timeout" in poise.run(*arguments).stdout) == decides
+
+
+@pytest.mark.parametrize("clock", ["24MHz", "24 mhz", "24000kHz", "24000000"])
+def test_a_clock_may_have_a_unit(poise, device, clock):
+    values = poise.json("power", "registers", "--device", device(8.192), "--clock", clock)
+    assert values["tick_clocks"] == 24_000
+
+
+def test_each_policy_gets_the_break_even_that_it_weighs(poise):
+    learn, sarsa = (poise.json(*REGISTERS, "ibm", "--policy", name) for name in ("learn", "sarsa"))
+    assert sarsa["break_even_s"] == pytest.approx(17.6, abs=0.05)
+    assert learn["break_even_s"] < sarsa["break_even_s"]
+
+
+def test_one_sleep_state_is_chosen(poise):
+    assert poise.json(*REGISTERS, "fujitsu")["state"] == "standby"
+    assert poise.json(*REGISTERS, "fujitsu", "--state", "Sleep")["state"] == "sleep"
+    assert "unknown sleep state 'idle'" in poise.refusal(*REGISTERS, "fujitsu", "--state", "idle")
+    limited = (*REGISTERS, "fujitsu", "--max-latency")
+    assert "not within the limits" in poise.refusal(*limited, 2, "--state", "sleep")
+    assert "no sleep state within the limits" in poise.refusal(*limited, 0.1)
+
+
+def test_every_shipped_device_fits(poise):
+    for path in (Path(__file__).parents[2] / "devices").glob("*.toml"):
+        assert 4 <= poise.json(*REGISTERS, path.stem)["tick_clocks"] < 2**24
+
+
+def test_what_does_not_fit_is_refused(poise, device):
+    assert "needs a clock of 32768000 to" in poise.refusal(*REGISTERS, device(0.001))
+    assert "to 6871947 Hz" in poise.refusal(*REGISTERS, device(20_000))
+    assert "from the cycle budget" in poise.refusal(*REGISTERS, device(1, "cycles_per_day = 7"))
+    assert "no cycles" in poise.refusal(*REGISTERS, device(1), "--cycles-per-day", 0)
+    assert "minimum timeout" in poise.refusal(*REGISTERS, device(1), "--min-timeout", 3000)
+    for clock in ("nan", "MHz", "24ms", "0"):
+        assert "--clock" in poise.refusal("power", "registers", "--device", "nas", "--clock", clock)
+
+
+def test_the_header_is_c99_and_starts_the_block(tmp_path):
+    (tmp_path / "main.c").write_text("""
+        #include "poise_power.h"
+        int main(void) {
+          uint32_t block[4] = {0};
+          poise_power_start(block, 5859, 7);
+          return !(block[1] == 3 && block[2] == 5859 && poise_power_read(block, 12) == 7);
+        }""")
+    flags = ["-std=c99", "-Wall", "-Wpedantic", "-Werror", f"-I{Path(__file__).parents[2]}/rtl"]
+    subprocess.run(["cc", *flags, "main.c"], cwd=tmp_path, check=True)
+    subprocess.run([tmp_path / "a.out"], check=True)
