@@ -25,7 +25,7 @@ def test_without_sensors_energy_is_unavailable(poise, no_sensors):
 def test_a_board_gives_energy_heat_and_telemetry(poise, jetson):
     cost = measure(poise, "--interval", 0.01, "--telemetry", "t.csv", "--", "sleep", 0.3)
     assert cost["energy_j"] == approx(5 * cost["seconds"], rel=0.2)
-    assert cost["scope"].startswith("VDD_IN") and cost["peak_temperature_c"] == 45
+    assert cost["scope"].startswith("VDD_IN") and cost["peak_temperature_c"] == approx(45)
     rows = list(csv.DictReader((poise.folder / "t.csv").read_text().splitlines()))
     assert len(rows) == cost["samples"]
     assert {row["power.VDD_SOC_w"] for row in rows} - {""} == {"1"}
