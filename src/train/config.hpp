@@ -80,6 +80,7 @@ struct Config {
   TrainSettings train;
   EpisodeSettings episode;
   RigSettings rig;
+  float rig_tolerance = 0;
   ExternalSettings described;
   /// If set, this is played, not a simulation. It is no setting, so no file holds it.
   std::shared_ptr<External> external;

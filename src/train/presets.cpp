@@ -152,8 +152,38 @@ gap = 0
 average = 0
 )";
 
-constexpr std::array<std::string_view, 5> kPresetNames = {
-    "study-q", "study-dqn", "study-dqn-target", "study-linear", "plain-dqn"};
+/// A real rig, as far as it is known before it is measured: 12-bit sensors and a lagging motor.
+constexpr std::string_view kRealRig = R"(
+[rig]
+delay_s = [0.01, 0.03]
+angle_resolution_rad = 0.0015
+position_resolution_m = 0.00015
+)";
+
+constexpr std::string_view kRobust = R"(
+[rig]
+tolerance = 0.35
+force_levels = 5
+chatter_penalty = 0.05
+cart_friction_n = [0, 0.3]
+cart_damping_n_s_m = [0, 1]
+pivot_damping_n_m_s = [0, 0.001]
+angle_noise_rad = [0, 0.001]
+position_noise_m = [0, 0.0001]
+start_angle_rad = [-0.05, 0.05]
+start_angular_velocity_rad_s = [-0.2, 0.2]
+start_position_m = [-0.05, 0.05]
+)";
+
+/// A real step is dear and an update is cheap.
+constexpr std::string_view kOnRig = R"(
+train = { max_steps = 50_000, validate_every = 250, validation_episodes = 1, episode_steps = 250 }
+explore = { start = 0.02, end = 0.02 }
+dqn = { batch = 64, fits = 8, target_period = 24, n_step = 3, average = 400 }
+)";
+
+constexpr std::array<std::string_view, 7> kPresetNames = {
+    "study-q", "study-dqn", "study-dqn-target", "study-linear", "plain-dqn", "robust", "on-rig"};
 
 /// In the order of their names, each a stack of documents in rising priority.
 constexpr std::array<std::array<std::string_view, 3>, kPresetNames.size()> kPresets = {{
@@ -162,6 +192,8 @@ constexpr std::array<std::array<std::string_view, 3>, kPresetNames.size()> kPres
     {kStudy, kStudyDqn, kStudyTarget},
     {kStudy, kStudyDqn, "dqn.hidden = []"},
     {kPlainDqn},
+    {kRealRig, kRobust},
+    {kRealRig, kOnRig},
 }};
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "support/error.hpp"
 #include "train/environment.hpp"
@@ -12,18 +13,13 @@
 namespace poise {
 namespace {
 
-void assign(Config& config, const Assignments& assignments) {
-  const std::vector<Setting> settings = settings_of(config);
-  std::vector<std::string_view> keys;
-  keys.reserve(settings.size());
-  for (const Setting& entry : settings) keys.push_back(entry.key);
-  for (const auto& [key, value, origin] : assignments) {
-    try {
-      settings[find_name("setting", key, keys)].assign(value);
-    } catch (const InputError& error) {
-      if (origin.empty()) throw;
-      throw InputError("{}: {}", origin, error.what());
-    }
+/// The tolerance is used up, so that the resolved settings read back as they are.
+void widen_by_tolerance(Config& config) {
+  RigSettings& rig = config.rig;
+  const float share = std::exchange(config.rig_tolerance, 0);
+  for (Range* value : {&rig.cart_mass_kg, &rig.rod_mass_kg, &rig.weight_mass_kg, &rig.delay_s,
+                       &rig.cart_friction_n, &rig.cart_damping_n_s_m, &rig.pivot_damping_n_m_s}) {
+    if (value->width() == 0) *value = {value->low * (1 - share), value->high * (1 + share)};
   }
 }
 
@@ -43,6 +39,7 @@ float stretched_discount(float discount, const RigSettings& rig) {
 }
 
 void derive(Config& config, const Assignments& given) {
+  widen_by_tolerance(config);
   if (config.backend == BackendId::kAuto) config.backend = BackendId::kSimd;
   if (!config.train.stop_when_solved && !sets(given, "train.validate_every")) {
     config.train.validate_every = 0;
@@ -118,6 +115,20 @@ void check(const Config& config, const Assignments& given) {
 
 }  // namespace
 
+void assign(const std::vector<Setting>& settings, const Assignments& assignments) {
+  std::vector<std::string_view> keys;
+  keys.reserve(settings.size());
+  for (const Setting& entry : settings) keys.push_back(entry.key);
+  for (const auto& [key, value, origin] : assignments) {
+    try {
+      settings[find_name("setting", key, keys)].assign(value);
+    } catch (const InputError& error) {
+      if (origin.empty()) throw;
+      throw InputError("{}: {}", origin, error.what());
+    }
+  }
+}
+
 bool sets(const Assignments& given, std::string_view key) {
   return std::ranges::find(given, key, &Assignment::key) != given.end();
 }
@@ -125,9 +136,9 @@ bool sets(const Assignments& given, std::string_view key) {
 Config resolve(const Assignments& given) {
   // The defaults depend on the task and the learner, so those are read first.
   Config named;
-  assign(named, given);
+  assign(settings_of(named), given);
   Config config;
-  assign(config, tuned_defaults(named.env, named.algo) + given);
+  assign(settings_of(config), tuned_defaults(named.env, named.algo) + given);
   derive(config, given);
   check(config, given);
   return config;

@@ -2,6 +2,7 @@
 
 #include "train/assignments.hpp"
 #include "train/config.hpp"
+#include "train/setting.hpp"
 
 namespace poise {
 
@@ -9,6 +10,9 @@ namespace poise {
 /// derived value filled in. Throws InputError for a setting that is unknown, unfit or at odds with
 /// another.
 Config resolve(const Assignments& given);
+
+/// Throws InputError, with the file and line, for a key that is unknown or a value that is unfit.
+void assign(const std::vector<Setting>& settings, const Assignments& assignments);
 
 /// Whether `given` sets `key`.
 bool sets(const Assignments& given, std::string_view key);

@@ -51,7 +51,8 @@ std::vector<Setting> run_settings(Config& config) {
   };
 }
 
-std::vector<Setting> rig_settings(RigSettings& rig) {
+std::vector<Setting> rig_settings(Config& config) {
+  RigSettings& rig = config.rig;
   constexpr Limits kMass = {1e-4, 1e4};
   constexpr Limits kLength = {0.005, 1000};
   constexpr Limits kSize = {0, 1e5};
@@ -79,6 +80,8 @@ std::vector<Setting> rig_settings(RigSettings& rig) {
               "viscous friction on the track, the motor's back EMF included"),
       setting("rig.pivot_damping_n_m_s", rig.pivot_damping_n_m_s, kSize,
               "viscous friction at the pivot"),
+      setting("rig.tolerance", config.rig_tolerance, {0, 0.9},
+              "turn single masses, frictions and the delay into ranges, this share either way"),
       setting("rig.angle_resolution_rad", rig.angle_resolution_rad, kShare,
               "one count of the angle's encoder; 0 for exact"),
       setting("rig.position_resolution_m", rig.position_resolution_m, kShare,
@@ -189,7 +192,7 @@ std::vector<Setting> learner_settings(Config& config) {
 
 std::vector<Setting> settings_of(Config& config) {
   std::vector<Setting> all = run_settings(config);
-  for (const auto& more : {rig_settings(config.rig), external_settings(config.described),
+  for (const auto& more : {rig_settings(config), external_settings(config.described),
                            shared_learner_settings(config), learner_settings(config)}) {
     all.insert(all.end(), more.begin(), more.end());
   }
