@@ -59,5 +59,5 @@ $(OUT)/export/policy.c $(OUT)/export/policy_check.c &: $(OUT)/desktop/policy.saf
 $(OUT)/Poise.zip: arduino/library.properties $(SOURCES)
 	@rm -rf $(OUT)/Poise && mkdir -p $(OUT)/Poise/src
 	@cp -r arduino/library.properties arduino/examples ../LICENSE $(OUT)/Poise
-	@cp -r arduino/Poise.h ../include/poise $(OUT)/Poise/src
+	@cp -r arduino/*.h ../include/poise $(OUT)/Poise/src
 	@cd $(OUT) && cmake -E tar cf Poise.zip --format=zip Poise

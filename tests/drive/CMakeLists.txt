@@ -1,0 +1,2 @@
+poise_test(drive SOURCES protocol_test.cpp)
+target_include_directories(drive_test PRIVATE ${PROJECT_SOURCE_DIR}/firmware/arduino)
