@@ -7,6 +7,7 @@ export JOBS
 BUILD_PACKAGES = g++ cmake ninja-build git
 BUILD_PACKAGES += libcli11-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 BUILD_PACKAGES += libcsv-dev libfast-float-dev
+BUILD_PACKAGES += libeigen3-dev
 BUILD_PACKAGES += libpcap-dev
 BUILD_PACKAGES += libprotozero-dev
 BUILD_PACKAGES += libjs-chart.js libcairo2-dev libcgif-dev pkg-config

@@ -3,11 +3,15 @@ add_executable(poise
   measure.cpp
   bench.cpp
   config_flags.cpp
+  drive.cpp
   eval.cpp
   export.cpp
   info.cpp
   interrupt.cpp
   progress_bar.cpp
+  rig.cpp
+  rig_learn.cpp
+  rig_session.cpp
   study.cpp
   sweep.cpp
   train.cpp
@@ -22,6 +26,7 @@ add_executable(poise
 target_link_libraries(poise PRIVATE
   CLI11::CLI11
   poise_deploy
+  poise_drive
   poise_measure
   poise_power
   poise_govern

@@ -11,6 +11,8 @@ void add_measure_command(CLI::App& app);
 void add_train_command(CLI::App& app);
 void add_eval_command(CLI::App& app);
 void add_export_command(CLI::App& app);
+void add_drive_command(CLI::App& app);
+void add_rig_command(CLI::App& app);
 void add_sweep_command(CLI::App& app);
 void add_study_command(CLI::App& app);
 void add_bench_command(CLI::App& app);

@@ -20,6 +20,8 @@ int run(int argc, char** argv) {
   poise::cli::add_train_command(app);
   poise::cli::add_eval_command(app);
   poise::cli::add_export_command(app);
+  poise::cli::add_drive_command(app);
+  poise::cli::add_rig_command(app);
   poise::cli::add_sweep_command(app);
   poise::cli::add_study_command(app);
   poise::cli::add_bench_command(app);
