@@ -1,5 +1,6 @@
 add_executable(poise
   main.cpp
+  manual.cpp
   measure.cpp
   bench.cpp
   config_flags.cpp

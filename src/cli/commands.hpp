@@ -17,6 +17,7 @@ void add_sweep_command(CLI::App& app);
 void add_study_command(CLI::App& app);
 void add_bench_command(CLI::App& app);
 void add_info_command(CLI::App& app);
+void add_manual_command(CLI::App& app);
 void add_report_command(CLI::App& app);
 void add_watch_command(CLI::App& app);
 void add_play_command(CLI::App& app);

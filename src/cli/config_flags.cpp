@@ -4,6 +4,7 @@
 
 #include "support/error.hpp"
 #include "train/config.hpp"
+#include "train/plugin.hpp"
 #include "train/presets.hpp"
 #include "train/resolve.hpp"
 
@@ -36,7 +37,16 @@ void ConfigFlags::add_for_evaluation_to(CLI::App& command) {
 }
 
 void ConfigFlags::add_for_training_to(CLI::App& command) {
-  add_setting_flag(command, "ENV", "env", fmt::to_string(fmt::join(kEnvNames, ", ")));
+  command.add_option_function<std::string>(
+      "ENV",
+      [this](const std::string& env) {
+        if (names_a_plugin(env)) {
+          plugin_ = env;
+        } else {
+          named_.push_back({"env", env});
+        }
+      },
+      fmt::format("{}, or your own as LIBRARY.so", fmt::join(kEnvNames, ", ")));
   add_setting_flag(command, "--algo", "algo", "q, sarsa or dqn (the default)");
   command.add_option("--preset", preset_, fmt::to_string(fmt::join(preset_names(), ", ")))
       ->type_name("NAME")
@@ -45,6 +55,15 @@ void ConfigFlags::add_for_training_to(CLI::App& command) {
       ->type_name("FILE.toml")
       ->allow_extra_args(false);
   add_for_evaluation_to(command);
+}
+
+void ConfigFlags::add_plugin_to(CLI::App& command) {
+  command.add_option("--env", plugin_, "Play it in the environment of this shared library")
+      ->type_name("LIBRARY.so");
+}
+
+std::optional<Supplied> ConfigFlags::supplied() const {
+  return plugin_.empty() ? std::nullopt : std::optional(load_plugin(plugin_));
 }
 
 Assignments ConfigFlags::assignments() const {

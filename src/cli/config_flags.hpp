@@ -2,11 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/team.hpp"
-#include "train/assignments.hpp"
+#include "train/supplied.hpp"
 
 namespace poise::cli {
 
@@ -19,6 +20,11 @@ class ConfigFlags {
   void add_for_evaluation_to(CLI::App& command);
   /// Those and ENV, --algo, --preset and --config.
   void add_for_training_to(CLI::App& command);
+  /// --env, for a command that takes a policy.
+  void add_plugin_to(CLI::App& command);
+
+  /// Loads the shared library that ENV or --env names, if one does.
+  [[nodiscard]] std::optional<Supplied> supplied() const;
 
   /// The preset, then the file, then the flags.
   [[nodiscard]] Assignments assignments() const;
@@ -33,6 +39,7 @@ class ConfigFlags {
   std::vector<std::string> preset_;
   std::vector<std::string> file_;
   std::vector<std::string> sets_;
+  std::string plugin_;
   Assignments named_;
 };
 

@@ -30,7 +30,9 @@ std::filesystem::path telemetry_path(const EvalFlags& flags) {
 
 void eval(const EvalFlags& flags) {
   const PolicyFile policy(flags.policy);
-  const Config config = evaluation_config(policy, flags.config.assignments());
+  Config config = evaluation_config(policy, flags.config.assignments());
+  if (const auto supplied = flags.config.supplied()) supplied->attach_to(config);
+  if (config.env == EnvId::kExternal && !config.external) throw_missing_environment(config);
   const auto play_all = [&] {
     return evaluate(config, policy, flags.episodes, flags.config.threads);
   };
@@ -44,23 +46,23 @@ void eval(const EvalFlags& flags) {
   cost.work.steps = score.steps;
   const double mean_episode_s = score.mean_steps() * facts_of(config).period_s;
   if (flags.config.json) {
-    fmt::print("{}", json_text({{"env", config.env_name()},
-                                {"seed", config.seed},
-                                {"episodes", score.episodes},
-                                {"successes", score.successes},
-                                {"mean_return", score.mean_return()},
-                                {"mean_return_error", or_null(score.standard_error())},
-                                {"worst_return", score.worst_return},
-                                {"steps", score.steps},
-                                {"mean_episode_s", mean_episode_s},
-                                {"seconds", seconds},
-                                {"cost", measure::cost_json(cost)}}));
+    Json result = {{"env", config.env_name()}, {"seed", config.seed}};
+    result.update(score.json(config.counts_successes()));
+    result.update({{"mean_episode_s", mean_episode_s > 0 ? Json(mean_episode_s) : Json(nullptr)},
+                   {"seconds", seconds},
+                   {"cost", measure::cost_json(cost)}});
+    fmt::print("{}", json_text(result));
     return;
   }
-  fmt::print("{} of {} episodes succeeded on {}.\n", score.successes, score.episodes,
-             config.env_name());
-  fmt::print("Mean return {:.1f}, worst {:.1f}; mean length {:.0f} steps ({:.1f} s).\n",
-             score.mean_return(), score.worst_return, score.mean_steps(), mean_episode_s);
+  if (config.counts_successes()) {
+    fmt::print("{} of {} episodes succeeded on {}.\n", score.successes, score.episodes,
+               config.env_name());
+  } else {
+    fmt::print("Played {} episodes of {}.\n", score.episodes, config.env_name());
+  }
+  fmt::print("Mean return {:.1f}, worst {:.1f}; mean length {:.0f} steps{}.\n", score.mean_return(),
+             score.worst_return, score.mean_steps(),
+             mean_episode_s > 0 ? fmt::format(" ({:.1f} s)", mean_episode_s) : "");
   fmt::print("{}", measure::cost_text(measure::cost_json(cost)));
 }
 
@@ -74,6 +76,7 @@ void add_eval_command(CLI::App& app) {
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
   flags->config.add_for_evaluation_to(command);
+  flags->config.add_plugin_to(command);
   command
       .add_option("--telemetry", flags->telemetry,
                   "Write the samples here; by default telemetry-eval.csv in a run folder")

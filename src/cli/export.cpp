@@ -42,18 +42,26 @@ std::vector<int> hidden_widths(std::string text) {
 }
 
 void print_export(const Json& report) {
-  TextTable table = {{"", "policy", "precision", "successes", "mean return", "weight bytes"}};
+  const bool played = report["closed_loop"];
+  TextTable table = {{"", "policy", "precision", "successes",
+                      played ? "mean return" : "agreement %", "weight bytes"}};
   const auto add_row = [&](const char* label, const Json& row) {
     table.push_back(
         {label, row["shape"], row["precision"],
-         fmt::format("{} of {}", number_cell(row["successes"]), number_cell(row["episodes"])),
-         number_cell(row["mean_return"], 1), number_cell(row["weight_bytes"])});
+         row["successes"].is_null()
+             ? "-"
+             : fmt::format("{} of {}", number_cell(row["successes"]), number_cell(row["episodes"])),
+         played ? number_cell(row["mean_return"], 1) : number_cell(row["agreement"], 1, 100),
+         number_cell(row["weight_bytes"])});
   };
   add_row("original", report["original"]);
   for (const Json& row : report.value("tried", Json::array())) add_row("tried", row);
   add_row("export", report);
   fmt::print("{}", aligned_text(table, 3));
-  if (!report["keeps_skill"]) fmt::print("It has lost its skill, and was written only by force.\n");
+  if (!played)
+    fmt::print("With no --env, it was compared with its original on random inputs only.\n");
+  if (report["keeps_skill"] == false)
+    fmt::print("It has lost its skill, and was written only by force.\n");
   if (report.contains("flash_bytes")) {
     fmt::print("Flash: {}{} bytes, {} of them constants. RAM: {} bytes.\n",
                report["flash_measured"] ? "" : "at most ", number_cell(report["flash_bytes"]),
@@ -65,6 +73,7 @@ void print_export(const Json& report) {
 void export_policy(ExportFlags& flags) {
   ProgressBar bar;
   flags.request.world = flags.config.assignments();
+  flags.request.supplied = flags.config.supplied();
   flags.request.threads = flags.config.threads;
   flags.request.progress = [&](double done, const Config& student) {
     bar.show(done, [&] { return "teaching a " + deploy::shape_text(student); });
@@ -146,6 +155,7 @@ void add_export_command(CLI::App& app) {
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
   flags->config.add_basics_to(command);
+  flags->config.add_plugin_to(command);
   command.callback([flags] { export_policy(*flags); });
 }
 

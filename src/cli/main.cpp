@@ -30,6 +30,7 @@ int run(int argc, char** argv) {
   poise::cli::add_watch_command(app);
   poise::cli::add_play_command(app);
   poise::cli::add_power(app);
+  poise::cli::add_manual_command(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::RuntimeError& status) {

@@ -71,11 +71,12 @@ void report_sweep(const SweepFlags& flags, const SweepPlan& plan,
   }
 }
 
-SweepPlan planned(const SweepFlags& flags, const Assignments& given) {
+SweepPlan planned(const SweepFlags& flags, const Assignments& given,
+                  const std::optional<Supplied>& supplied) {
   const auto varies_env = [](const std::string& axis) { return axis.starts_with("env="); };
-  if (std::ranges::none_of(flags.grid, varies_env)) require_env(given);
+  if (!supplied && std::ranges::none_of(flags.grid, varies_env)) require_env(given);
   SweepPlan plan = flags.plan;
-  plan.set_grid(given, flags.grid);
+  plan.set_grid(supplied ? supplied->settings_with(given) : given, flags.grid);
   return plan;
 }
 
@@ -136,8 +137,10 @@ void sweep(const SweepFlags& flags) {
   }
 
   const std::atomic<bool>& stop = catch_interrupts();
-  const SweepPlan plan =
-      flags.resume.empty() ? planned(flags, given) : SweepPlan::read(flags.resume);
+  const std::optional<Supplied> supplied = flags.config.supplied();
+  SweepPlan plan =
+      flags.resume.empty() ? planned(flags, given, supplied) : SweepPlan::read(flags.resume);
+  plan.supply(supplied);
   measure::Meter meter(flags.meter);
   ProgressBar bar;
   const SweepOptions options = {
@@ -147,9 +150,7 @@ void sweep(const SweepFlags& flags) {
                  [&] { return fmt::format("{} of {} runs", done, total); });
       }};
   std::filesystem::path folder = flags.resume.empty() ? flags.out : flags.resume;
-  if (folder.empty()) {
-    folder = make_numbered_folder(fmt::format("runs/sweep-{}", plan.points[0].config.env_name()));
-  }
+  if (folder.empty()) folder = plan.make_default_folder();
   plan.settle_in(folder);
 
   const Json this_call = measured_sweep(plan, folder, options, meter, stop);

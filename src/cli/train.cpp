@@ -8,10 +8,8 @@
 #include "cli/interrupt.hpp"
 #include "cli/meter_options.hpp"
 #include "cli/progress_bar.hpp"
-#include "measure/cost_files.hpp"
+#include "experiment/sitting.hpp"
 #include "measure/summary.hpp"
-#include "train/resolve.hpp"
-#include "train/run.hpp"
 
 namespace poise::cli {
 namespace {
@@ -24,13 +22,12 @@ struct TrainFlags {
   measure::MeterOptions meter;
 };
 
-Run open_run(const TrainFlags& flags) {
-  const Assignments given = flags.config.assignments();
-  if (!flags.resume.empty()) return Run::resume(flags.resume, given, flags.config.threads);
-  require_env(given);
-  if (flags.from.empty()) return Run::start(resolve(given), flags.out, flags.config.threads);
-  const PolicyFile policy(flags.from);
-  return Run::start(transfer_config(policy, given), flags.out, flags.config.threads, &policy);
+RunRequest request_of(const TrainFlags& flags) {
+  RunRequest request{flags.config.assignments(), flags.config.supplied(), flags.out, flags.resume};
+  if (flags.resume.empty() && !request.supplied) require_env(request.given);
+  if (!flags.from.empty()) request.from.emplace(flags.from);
+  request.threads = flags.config.threads;
+  return request;
 }
 
 std::string outcome_text(const Json& summary) {
@@ -51,76 +48,23 @@ void print_run(const Json& summary, const Run& run) {
       outcome_text(summary), summary["algo"].get<std::string>(), count("steps"), count("episodes"),
       summary["seconds"].get<double>(), count("updates"), count("validation_steps"));
   if (const Json& best = summary["best_validation"]; !best.is_null()) {
-    fmt::print(
-        "The best policy, from step {}, succeeded in {} of {} validation episodes (mean "
-        "return {:.1f}).\n",
-        best["step"].get<std::int64_t>(), best["successes"].get<std::int64_t>(),
-        best["episodes"].get<std::int64_t>(), best["mean_return"].get<double>());
+    fmt::print("The best policy, from step {}, {} {} validation episodes (mean return {:.1f}).\n",
+               best["step"].get<std::int64_t>(),
+               best["successes"].is_null()
+                   ? "played"
+                   : fmt::format("succeeded in {} of", best["successes"].dump()),
+               best["episodes"].get<std::int64_t>(), best["mean_return"].get<double>());
   }
   fmt::print("{}", measure::cost_text(summary["cost"]));
   fmt::print("Saved in {}{}\n", run.folder().string(),
              run.trainer().finished() ? "" : "; go on with --resume");
 }
 
-/// Measures what one call adds to a run.
-class Sitting {
- public:
-  Sitting(const TrainFlags& flags, const Run& run, measure::Meter& meter,
-          const std::atomic<bool>& stop)
-      : flags_(flags),
-        trainer_(run.trainer()),
-        meter_(meter),
-        stop_(stop),
-        earlier_(measure::summarised_cost(run.folder())),
-        steps_before_(trainer_.agent().steps()),
-        episodes_before_(trainer_.agent().episodes()),
-        done_(trainer_.finished() && !earlier_.is_null()) {
-    if (done_) return;
-    if (!earlier_.is_null()) measure::save_cost(run.folder(), earlier_);
-    meter.measure_idle(stop);
-    meter.start(measure::next_telemetry(run.folder()));
-  }
-
-  void add_cost(Json& summary) const {
-    summary["cost"] = done_ ? earlier_ : measure::cost_json(cost(summary["solved"] == true));
-  }
-
- private:
-  [[nodiscard]] measure::Cost cost(bool solved) const {
-    measure::Cost cost =
-        stop_ ? meter_.stop() : meter_.stop_or_repeat([this] { return train_again(); });
-    cost.work.steps = trainer_.agent().steps() - steps_before_;
-    cost.work.episodes = trainer_.agent().episodes() - episodes_before_;
-    cost.work.solved =
-        solved && steps_before_ == 0 && trainer_.config().train.stop_when_solved ? 1 : 0;
-    if (steps_before_ > 0)
-      cost.notes.push_back(fmt::format("this is the cost from step {} on", steps_before_));
-    return cost;
-  }
-
-  /// The same settings give the same steps.
-  [[nodiscard]] bool train_again() const {
-    Trainer again(trainer_.config(), flags_.config.threads);
-    if (!flags_.from.empty()) again.start_from(PolicyFile(flags_.from));
-    again.run(stop_);
-    return !stop_;
-  }
-
-  const TrainFlags& flags_;
-  const Trainer& trainer_;
-  measure::Meter& meter_;
-  const std::atomic<bool>& stop_;
-  Json earlier_;
-  std::int64_t steps_before_;
-  std::int64_t episodes_before_;
-  bool done_;  ///< Nothing is left to do, so the earlier cost stands.
-};
-
 void train(const TrainFlags& flags) {
   const std::atomic<bool>& stop = catch_interrupts();
   measure::Meter meter(flags.meter);
-  Run run = open_run(flags);
-  const Sitting sitting(flags, run, meter, stop);
+  const RunRequest request = request_of(flags);
+  Run run = open_run(request);
   ProgressBar bar;
   std::optional<double> latest_return;
   const auto show_news = [&](const TrainingNews& news) {
@@ -131,7 +75,7 @@ void train(const TrainFlags& flags) {
                          latest_return ? fmt::format(", return {:.1f}", *latest_return) : "");
     });
   };
-  Json summary = run.train(stop, show_news, [&](Json& facts) { sitting.add_cost(facts); });
+  Json summary = train_and_measure(request, run, meter, stop, show_news);
   bar.erase();
   if (flags.config.json) {
     summary["run"] = run.folder().string();

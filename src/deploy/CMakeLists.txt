@@ -14,6 +14,7 @@ poise_library(deploy
     onnx/model.cpp
     prune.cpp
     quantise.cpp
+    stand_in.cpp
     student.cpp
     subject.cpp
   LINKS poise_train protozero)

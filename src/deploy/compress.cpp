@@ -19,9 +19,9 @@ constexpr int kMaxCourses = 24;
 constexpr int kCoursesPerStart = 4;
 
 /// A race to finish has short episodes whose returns vary widely. With few of them, the best of
-/// many candidates would only be the luckiest.
+/// many candidates would only be the luckiest. A user's environment is too slow for more.
 std::int64_t trial_episodes(const Config& config, std::int64_t episodes) {
-  return facts_of(config).goal == Goal::kFinish ? 8 * episodes : episodes;
+  return facts_of(config).goal == Goal::kFinish && !config.external ? 8 * episodes : episodes;
 }
 
 template <class Flat>

@@ -8,6 +8,7 @@
 #include "deploy/budget.hpp"
 #include "deploy/onnx/model.hpp"
 #include "deploy/skill.hpp"
+#include "deploy/stand_in.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
@@ -32,20 +33,18 @@ void check_replaceable(const Output& output) {
   }
 }
 
-std::string score_text(const Score& score) {
-  return fmt::format("{} of {} episodes with a mean return of {:.1f}", score.successes,
-                     score.episodes, score.mean_return());
+Config world_of(const ExportRequest& request, const PolicyFile& original) {
+  Config config = evaluation_config(original, request.world);
+  if (request.supplied) {
+    request.supplied->attach_to(config);
+  } else if (config.env == EnvId::kExternal) {
+    config.external = make_stand_in(config, original);
+  }
+  return config;
 }
 
-Json candidate_json(const Candidate& candidate, const Score& score) {
-  return {{"shape", shape_text(candidate.config)},
-          {"precision", name_of(candidate.recipe.precision)},
-          {"courses", candidate.courses},
-          {"episodes", score.episodes},
-          {"successes", score.successes},
-          {"mean_return", score.mean_return()},
-          {"weight_bytes", weight_bytes(candidate.config, candidate.recipe.precision)}};
-}
+/// What a score in the stand-in means.
+double agreement(const Score& score) { return score.returns / static_cast<double>(score.steps); }
 
 class Exporter {
  public:
@@ -53,7 +52,8 @@ class Exporter {
       : request_(request),
         name_(identifier_for(request.name)),
         original_(request.policy),
-        config_(evaluation_config(original_, request.world)),
+        config_(world_of(request, original_)),
+        closed_loop_(config_.env != EnvId::kExternal || request.supplied),
         fallback_(request.fallback.value_or(gentlest_action(facts_of(config_)))),
         compressor_(config_, original_, request.episodes, request.threads, request.progress) {
     const int actions = (*OwnedTask(config_)).actions;
@@ -74,7 +74,7 @@ class Exporter {
     const bool skilled = kKeepsSkill.allows(before, after);
     if (!skilled && !request_.force) {
       throw InputError(
-          "the {} {} has lost its skill: it succeeds in {}, and its original in {}; compress it "
+          "the {} {} has lost its skill: it {}, and its original {}; compress it "
           "less, or use --force",
           name_of(subject.precision), shape_text(subject.config), score_text(after),
           score_text(before));
@@ -83,14 +83,17 @@ class Exporter {
     Json report = {{"name", name_},
                    {"format", kFormatNames[static_cast<int>(request_.format)]},
                    {"env", config_.env_name()},
-                   {"keeps_skill", skilled},
+                   {"closed_loop", closed_loop_},
+                   {"keeps_skill", skilled && !closed_loop_ ? Json(nullptr) : Json(skilled)},
                    {"fallback_action", fallback_}};
     report.update(candidate_json(chosen, after));
     report["original"] = candidate_json({{original_.precision()}, config_}, before);
 
     std::vector<Output> outputs =
         request_.format == Format::kC
-            ? c_files(subject, file, "In simulation it succeeds in " + score_text(after) + '.',
+            ? c_files(subject, file,
+                      (closed_loop_ ? "In simulation it " : "Never played, it ") +
+                          score_text(after) + '.',
                       report)
             : std::vector{Output{path(".onnx"), onnx::model(subject), onnx::kSignature}};
     if (!plain) outputs.push_back(policy_output(chosen));
@@ -105,6 +108,30 @@ class Exporter {
   }
 
  private:
+  [[nodiscard]] std::string score_text(const Score& score) const {
+    if (!closed_loop_) {
+      return fmt::format("takes the original's action on {:.1f}% of random inputs",
+                         100 * agreement(score));
+    }
+    return fmt::format(
+        "{} {} episodes with a mean return of {:.1f}",
+        config_.counts_successes() ? fmt::format("succeeds in {} of", score.successes) : "plays",
+        score.episodes, score.mean_return());
+  }
+
+  [[nodiscard]] Json candidate_json(const Candidate& candidate, const Score& score) const {
+    const bool counted = closed_loop_ && config_.counts_successes();
+    Json json = {{"shape", shape_text(candidate.config)},
+                 {"precision", name_of(candidate.recipe.precision)},
+                 {"courses", candidate.courses},
+                 {"episodes", closed_loop_ ? score.episodes : 0},
+                 {"successes", counted ? Json(score.successes) : Json(nullptr)},
+                 {"mean_return", closed_loop_ ? Json(score.mean_return()) : Json(nullptr)},
+                 {"weight_bytes", weight_bytes(candidate.config, candidate.recipe.precision)}};
+    if (!closed_loop_) json["agreement"] = agreement(score);
+    return json;
+  }
+
   [[nodiscard]] std::filesystem::path path(const std::string& ending) const {
     return request_.out / (name_ + ending);
   }
@@ -179,6 +206,7 @@ class Exporter {
   std::string name_;
   PolicyFile original_;
   Config config_;
+  bool closed_loop_;
   int fallback_;
   Compressor compressor_;
 };

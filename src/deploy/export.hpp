@@ -8,6 +8,7 @@
 #include "deploy/c/source.hpp"
 #include "deploy/compress.hpp"
 #include "support/json.hpp"
+#include "train/supplied.hpp"
 
 namespace poise::deploy {
 
@@ -18,6 +19,8 @@ struct ExportRequest {
   std::filesystem::path policy;
   /// Changes to the world in which policies are taught and scored.
   Assignments world;
+  /// Without it, a policy for an external environment is only compared with its original.
+  std::optional<Supplied> supplied;
   std::filesystem::path out;
   Format format = Format::kC;
   std::string name = "policy";

@@ -31,7 +31,7 @@ Json member_record(const SweepPlan& plan, std::int64_t member, const Trainer& tr
     if (std::string policy = trainer.policy_bytes(); !policy.empty()) {
       const Score score = evaluate(trainer.config(), PolicyFile(std::move(policy), "the policy"),
                                    plan.eval_episodes, 1);
-      record["eval_successes"] = score.successes;
+      if (trainer.config().counts_successes()) record["eval_successes"] = score.successes;
       record["eval_mean_return"] = score.mean_return();
     }
   }
@@ -120,7 +120,7 @@ std::vector<Group> form_groups(const SweepPlan& plan, Group pending, int threads
     const std::int64_t point = pending.front() / plan.seeds;
     const Config& config = plan.points[point].config;
     std::size_t most = 1;
-    if (config.algo != Algo::kDqn && !plan.keep_runs) {
+    if (config.algo != Algo::kDqn && !plan.keep_runs && !plan.external) {
       most = std::min<std::size_t>(
           {Agent::kMaxGroup, per_thread, kMaxGroupBytes / learner_bytes(config)});
     }
@@ -152,6 +152,7 @@ int threads_that_fit(const SweepPlan& plan, int threads) {
                             return learner_bytes(point.config);
                           })->config;
   const std::uint64_t bytes = learner_memory(largest).bytes();
+  if (plan.external && !plan.external->another()) return 1;
   // A table is also copied as the best policy, and again for its evaluation.
   const std::uint64_t copies = largest.algo == Algo::kDqn ? 1 : 4;
   return static_cast<int>(std::clamp<std::uint64_t>(memory_limit() / (bytes * copies), 1, threads));

@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
+#include "train/environment.hpp"
 #include "train/resolve.hpp"
 #include "train/settings.hpp"
 
@@ -76,9 +77,20 @@ void SweepPlan::set_grid(const Assignments& base, const std::vector<std::string>
   }
 }
 
+void SweepPlan::supply(const std::optional<Supplied>& supplied) {
+  for (const Point& point : points) {
+    Config config = point.config;
+    if (supplied) supplied->attach_to(config);
+    if (config.env == EnvId::kExternal && !supplied) throw_missing_environment(config);
+    external = config.external;
+  }
+}
+
 Config SweepPlan::member_config(std::int64_t member) const {
   Config config = points[member / seeds].config;
   config.seed += member % seeds;
+  if (external) config.external = external->another();
+  if (!config.external) config.external = external;
   return config;
 }
 
@@ -120,6 +132,10 @@ SweepPlan SweepPlan::read(const std::filesystem::path& folder) {
   } catch (const Json::exception& error) {
     throw InputError("{} is damaged: {}", path, error.what());
   }
+}
+
+std::filesystem::path SweepPlan::make_default_folder() const {
+  return make_numbered_folder(fmt::format("runs/sweep-{}", points[0].config.env_name()));
 }
 
 void SweepPlan::settle_in(const std::filesystem::path& folder) const {

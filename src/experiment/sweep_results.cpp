@@ -66,17 +66,19 @@ Json estimate_json(const char* name, const Estimate& estimate) {
 Json point_json(const SweepPlan& plan, const SweepPlan::Point& point, const PointResults& results) {
   Json settings = Json::object();
   for (std::size_t i = 0; i < plan.keys.size(); ++i) settings[plan.keys[i]] = point.values[i];
-  return {
-      {"settings", settings},
-      {"runs", results.runs},
-      {"solved", results.judged > 0 ? Json(results.solved) : Json(nullptr)},
-      {"diverged", results.diverged},
-      {"solved_share", estimate_json("value", share_of(results.solved, results.judged))},
-      {"steps_to_solve", estimate_json("median", median_of(results.steps_to_solve))},
-      {"eval_return", estimate_json("median", median_of(results.eval_returns))},
-      {"eval_success_share",
-       finite_or_null(share_of(results.eval_successes, results.runs * plan.eval_episodes).value)},
-      {"run_seconds", estimate_json("median", median_of(results.seconds))}};
+  return {{"settings", settings},
+          {"runs", results.runs},
+          {"solved", results.judged > 0 ? Json(results.solved) : Json(nullptr)},
+          {"diverged", results.diverged},
+          {"solved_share", estimate_json("value", share_of(results.solved, results.judged))},
+          {"steps_to_solve", estimate_json("median", median_of(results.steps_to_solve))},
+          {"eval_return", estimate_json("median", median_of(results.eval_returns))},
+          {"eval_success_share",
+           finite_or_null(share_of(results.eval_successes, point.config.counts_successes()
+                                                               ? results.runs * plan.eval_episodes
+                                                               : 0)
+                              .value)},
+          {"run_seconds", estimate_json("median", median_of(results.seconds))}};
 }
 
 }  // namespace

@@ -80,6 +80,13 @@ class PolicyRunner final : public Runner {
   Nanos poll_;
 };
 
+struct Steered {
+  const Plan* timeouts = nullptr;
+
+  void plan(const Ladder& /*ladder*/, Nanos /*now*/, Plan& plan) const { plan = *timeouts; }
+  void observe(const Ladder& /*ladder*/, Nanos /*start*/, Nanos /*length*/) {}
+};
+
 class OracleRunner final : public Runner {
  public:
   explicit OracleRunner(const Device& device) : Runner(device), states_(device.states) {
@@ -140,6 +147,12 @@ std::unique_ptr<Runner> make_fixed_runner(const Device& device, const Ladder& la
                                           const Plan& timeouts, Nanos poll) {
   return std::make_unique<PolicyRunner<FixedTimeouts>>(device, ladder, FixedTimeouts{timeouts},
                                                        DecisionSink{}, poll);
+}
+
+std::unique_ptr<Runner> make_steered_runner(const Device& device, const Ladder& ladder,
+                                            const Plan& timeouts) {
+  return std::make_unique<PolicyRunner<Steered>>(device, ladder, Steered{&timeouts}, DecisionSink{},
+                                                 0);
 }
 
 std::unique_ptr<Runner> make_oracle(const Device& device) {

@@ -49,6 +49,10 @@ std::unique_ptr<Runner> make_runner(PolicyKind kind, const Device& device, const
 std::unique_ptr<Runner> make_fixed_runner(const Device& device, const Ladder& ladder,
                                           const Plan& timeouts, Nanos poll = 0);
 
+/// Follows whatever `timeouts`, which must outlive it, holds as each idle period begins.
+std::unique_ptr<Runner> make_steered_runner(const Device& device, const Ladder& ladder,
+                                            const Plan& timeouts);
+
 /// Knows each idle period's length, takes the state that is cheapest for it and wakes just in time.
 /// It delays nothing, and no budget binds it.
 std::unique_ptr<Runner> make_oracle(const Device& device);

@@ -32,6 +32,8 @@ Json read_object(const fs::path& path, const std::string& version_key, int known
 Json settings_json(const Assignments& assignments) {
   Json settings = Json::object();
   for (const Assignment& assignment : assignments) settings[assignment.key] = assignment.value;
+  // Runs on two users' environments must not be compared as if on one.
+  if (settings.contains("external.name")) settings["env"] = Json(settings["external.name"]);
   return settings;
 }
 

@@ -29,7 +29,7 @@ void add_run_figures(Page& page, const Json& summary) {
   }
 }
 
-void add_learning(Page& page, const Training& training) {
+void add_learning(Page& page, const Training& training, bool counts_successes) {
   const Axis episodes{.label = "episode", .reach = {0}};
   const Axis steps{.label = "training step", .reach = {0}};
   const auto validations = [](const Envelope& values) {
@@ -58,12 +58,14 @@ void add_learning(Page& page, const Training& training) {
                  steps,
                  {.label = "mean return", .reach = {0}},
                  {validations(training.validation_returns)}});
-  page.add(Chart{"validation-success",
-                 "Evaluation: success",
-                 "A validation stops early once it cannot pass.",
-                 steps,
-                 {.label = "successful episodes (%)", .reach = {0, 100}},
-                 {validations(training.validation_successes)}});
+  if (counts_successes) {
+    page.add(Chart{"validation-success",
+                   "Evaluation: success",
+                   "A validation stops early once it cannot pass.",
+                   steps,
+                   {.label = "successful episodes (%)", .reach = {0, 100}},
+                   {validations(training.validation_successes)}});
+  }
   page.add(Chart{"epsilon",
                  "Exploration",
                  "The chance of a random action.",
@@ -86,6 +88,7 @@ void add_replay(Page& page, const Record& run) {
   try {
     const PolicyFile file(run.folder);
     const Config config = evaluation_config(file, {});
+    if (config.env == EnvId::kExternal) return page.add_note("Only built-in tasks can be drawn.");
     Policy policy(config, file);
     Player player(config, controller_of(policy));
     const Film film =
@@ -124,7 +127,7 @@ Page run_page(const Record& run) {
   add_run_figures(page, run.summary);
 
   page.start_section("Learning");
-  if (run.training) add_learning(page, *run.training);
+  if (run.training) add_learning(page, *run.training, setting("/external.success") != "unknown");
   page.start_section("Replay");
   add_replay(page, run);
   page.start_section("Cost");

@@ -11,6 +11,7 @@ poise_library(train
     lockstep.cpp
     machine.cpp
     memory.cpp
+    plugin.cpp
     policy.cpp
     policy_file.cpp
     presets.cpp
@@ -19,10 +20,12 @@ poise_library(train
     safetensors.cpp
     setting.cpp
     settings.cpp
+    supplied.cpp
     tensor.cpp
     trainer.cpp
     validation.cpp
-  LINKS poise_kernels poise_support ZLIB::ZLIB)
+  LINKS poise_kernels poise_support ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_compile_definitions(poise_train PRIVATE $<$<BOOL:${POISE_STATIC}>:POISE_NO_PLUGINS>)
 # Floating-point traps are never enabled, and allowing for them keeps comparisons from vectorising.
 target_compile_options(poise_train PRIVATE -fno-trapping-math)
 # The step loops need the compiler's whole budget for inlining.

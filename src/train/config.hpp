@@ -42,8 +42,10 @@ struct TrainSettings {
   bool stop_when_solved = true;
   std::int64_t validate_every = 1000;
   int validation_episodes = 100;
+  float validation_ratio = std::numeric_limits<float>::infinity();
   float target_success = 1;
   float target_return = -std::numeric_limits<float>::infinity();
+  float target_margin = 0;
   float checkpoint_s = 30;
 };
 

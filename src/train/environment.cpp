@@ -7,8 +7,9 @@
 namespace poise {
 
 void throw_missing_environment(const Config& config) {
-  throw InputError("{} is not built in, so this needs it from Python or as a shared library",
-                   config.env_name());
+  throw InputError(
+      "{} is not built in, so this needs it from Python, or as a shared library (ENV or --env)",
+      config.env_name());
 }
 
 Environment make_environment(const Config& config) {

@@ -89,16 +89,21 @@ Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes)
       make_environment(config));
 }
 
-Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episodes, int threads) {
+Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episodes, int threads,
+               const std::atomic<bool>& stop) {
   // The parts, and so the order of the sums, depend on the number of episodes alone.
   constexpr std::int64_t kMaxParts = 4096;
   const std::int64_t parts = std::min((episodes + Policy::kBatch - 1) / Policy::kBatch, kMaxParts);
   std::vector<Score> scores(parts);
   share_out(parts, config.external ? 1 : threads, [&](WorkQueue& queue) {
     Policy policy(config, file);
+    const Actor actor = [&](const float* inputs, int count, int* actions) {
+      if (stop) throw Stopped();
+      policy.act(inputs, count, actions);
+    };
     while (const auto part = queue.next()) {
       const std::int64_t first = episodes * *part / parts;
-      scores[*part] = play(config, std::bind_front(&Policy::act, &policy),
+      scores[*part] = play(config, actor,
                            {static_cast<std::uint64_t>(config.seed), Stream::kEvaluation, first,
                             episodes * (*part + 1) / parts - first});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 
@@ -27,7 +28,9 @@ struct EpisodeSet {
 Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes);
 
 /// Plays a saved policy on starts that training never sees. The score does not depend on `threads`.
-Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episodes, int threads);
+/// Throws Stopped soon after `stop` is set.
+Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episodes, int threads,
+               const std::atomic<bool>& stop = false);
 
 /// The settings for evaluating a policy with `changes` to its world. Throws InputError for a change
 /// to the policy itself.

@@ -9,18 +9,21 @@
 
 namespace poise {
 
+ExternalSettings described_task(const Config& config) {
+  if (config.env == EnvId::kExternal) return config.described;
+  const EnvironmentFacts facts = facts_of(config);
+  return {.name = std::string(name_of(config.env)),
+          .observations = static_cast<int>(facts.observations.size()),
+          .actions = static_cast<int>(facts.action_values.size()),
+          .success = facts.goal == Goal::kFinish ? Success::kFinish : Success::kSurvive};
+}
+
 ExternalTask::ExternalTask(const Config& config, Stream episodes_for)
     : instance(config.external),
       purpose(episodes_for),
-      settings(config.described),
+      settings(described_task(config)),
       past_actions(config.episode.past_actions) {
   if (!instance) throw_missing_environment(config);
-  if (config.env == EnvId::kExternal) return;
-  const EnvironmentFacts facts = facts_of(config);
-  settings = {.name = std::string(name_of(config.env)),
-              .observations = static_cast<int>(facts.observations.size()),
-              .actions = static_cast<int>(facts.action_values.size()),
-              .success = facts.goal == Goal::kFinish ? Success::kFinish : Success::kSurvive};
 }
 
 void encode_observation(const ExternalSettings& settings, const float* reported, float* inputs) {

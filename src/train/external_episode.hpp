@@ -9,6 +9,9 @@
 
 namespace poise {
 
+/// The `external` settings; for a built-in task, those that would describe it.
+ExternalSettings described_task(const Config& config);
+
 /// Config::external, with all that its episodes must know of the task.
 struct ExternalTask {
   /// Throws InputError if the configuration has no instance.
@@ -16,7 +19,6 @@ struct ExternalTask {
 
   std::shared_ptr<External> instance;
   Stream purpose;
-  /// Those of the built-in task, where the instance stands in for one.
   ExternalSettings settings;
   int past_actions;
 };

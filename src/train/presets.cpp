@@ -71,12 +71,49 @@ explore = { start = 0.01, end = 0.01 }
 tabular = { buckets = [2, 3, 2, 3, 5, 5], trace_decay = 0.8 }
 )"};
 
-// With no target, no validation passes, and the run keeps the best policy of all its steps.
+// With no target, no validation passes, and the run keeps the best policy of all its steps. Values
+// are in external.reward_unit, since no reward's range is known for sure.
 constexpr TaskDefaults kExternalDefaults = {R"(
-train = { target_return = inf, target_success = 0 }
 learn = { discount = 0.99, scale_values = false }
+[train]
+target_return = inf
+target_margin = 2
+target_success = 0
+validation_episodes = 200
+validation_ratio = 1
 )",
-                                            "", ""};
+                                            R"(
+train = { max_steps = 500_000, validate_every = 2500 }
+explore = { start = 0.3, end = 0.02, steps = 10_000, hold = 10 }
+[dqn]
+hidden = [128, 128]
+learning_rate = 0.0007
+batch = 64
+replay = 100_000
+start_after = 200
+train_every = 2
+target_period = 100
+n_step = 4
+gap = 0.5
+average = 300
+)",
+                                            R"(
+train = { max_steps = 2_000_000, validate_every = 10_000 }
+explore = { start = 0.3, end = 0.05, steps = 50_000 }
+tabular = { buckets = 6, tilings = 8, learning_rate = 0.2, trace_decay = 0.7 }
+)"};
+
+/// On top of those, for numbered states: they have no inertia, and none resembles its neighbour.
+/// Such tasks' targets are often the optimum itself, which leaves no room for a margin.
+constexpr TaskDefaults kStateDefaults = {
+    "train = { validation_episodes = 1000, target_margin = 0 }\nexplore.hold = 1", R"(
+explore = { start = 1, end = 0.1, steps = 20_000 }
+dqn = { hidden = [64], batch = 32, n_step = 1, gap = 0 }
+)",
+    R"(
+explore = { start = 1, end = 0.2 }
+tabular = { tilings = 1, learning_rate = 0.1, trace_decay = 0 }
+)"};
 
 /// In the order of EnvId.
 constexpr std::array kTaskDefaults = {kRigDefaults,         kRigDefaults,     kCartPoleDefaults,
@@ -198,10 +235,14 @@ constexpr std::array<std::array<std::string_view, 3>, kPresetNames.size()> kPres
 
 }  // namespace
 
-Assignments tuned_defaults(EnvId env, Algo algo) {
-  const TaskDefaults& defaults = kTaskDefaults[static_cast<int>(env)];
-  return assignments_in_toml(defaults.both, "defaults") +
-         assignments_in_toml(algo == Algo::kDqn ? defaults.dqn : defaults.tabular, "defaults");
+Assignments tuned_defaults(const Config& named) {
+  const auto chosen = [&](const TaskDefaults& defaults) {
+    return assignments_in_toml(defaults.both, "defaults") +
+           assignments_in_toml(named.algo == Algo::kDqn ? defaults.dqn : defaults.tabular,
+                               "defaults");
+  };
+  const Assignments defaults = chosen(kTaskDefaults[static_cast<int>(named.env)]);
+  return named.described.states > 0 ? defaults + chosen(kStateDefaults) : defaults;
 }
 
 std::span<const std::string_view> preset_names() { return kPresetNames; }

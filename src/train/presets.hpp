@@ -9,7 +9,7 @@
 namespace poise {
 
 /// What a learner starts from on a task, before any preset, file or flag.
-Assignments tuned_defaults(EnvId env, Algo algo);
+Assignments tuned_defaults(const Config& named);
 
 std::span<const std::string_view> preset_names();
 

@@ -38,6 +38,22 @@ float stretched_discount(float discount, const RigSettings& rig) {
   return math::round(1e4F * (1 - (1 - discount) * math::clamp(pace, 0.01F, 1))) / 1e4F;
 }
 
+void derive_external(Config& config, const Assignments& given) {
+  constexpr int kReplayValues = 16 << 20;
+  ExternalSettings& task = config.described;
+  if (task.states > 0 && !sets(given, "external.observations")) {
+    task.observations = config.algo == Algo::kDqn ? task.states : 1;
+  }
+  if (task.observations > kMaxWidth - kMaxPastActions) {
+    throw InputError("dqn takes at most {} states, not {}; use q or sarsa",
+                     kMaxWidth - kMaxPastActions, task.states);
+  }
+  if (task.states > 0 && !sets(given, "tabular.buckets")) config.buckets = {task.states};
+  if (!sets(given, "dqn.replay")) {
+    config.dqn.replay = std::min(config.dqn.replay, kReplayValues / (2 * task.observations));
+  }
+}
+
 void derive(Config& config, const Assignments& given) {
   widen_by_tolerance(config);
   if (config.backend == BackendId::kAuto) config.backend = BackendId::kSimd;
@@ -50,6 +66,7 @@ void derive(Config& config, const Assignments& given) {
   if (config.is_rig() && !sets(given, "learn.discount")) {
     config.value.discount = stretched_discount(config.value.discount, config.rig);
   }
+  if (config.env == EnvId::kExternal) derive_external(config, given);
   const EnvironmentFacts facts = facts_of(config);
   if (config.episode.time_limit == 0) config.episode.time_limit = facts.time_limit;
   if (config.ranges.empty()) config.ranges = facts.ranges;
@@ -133,12 +150,15 @@ bool sets(const Assignments& given, std::string_view key) {
   return std::ranges::find(given, key, &Assignment::key) != given.end();
 }
 
+Config assigned(const Assignments& given) {
+  Config config;
+  assign(settings_of(config), given);
+  return config;
+}
+
 Config resolve(const Assignments& given) {
   // The defaults depend on the task and the learner, so those are read first.
-  Config named;
-  assign(settings_of(named), given);
-  Config config;
-  assign(settings_of(config), tuned_defaults(named.env, named.algo) + given);
+  Config config = assigned(tuned_defaults(assigned(given)) + given);
   derive(config, given);
   check(config, given);
   return config;

@@ -14,6 +14,9 @@ Config resolve(const Assignments& given);
 /// Throws InputError, with the file and line, for a key that is unknown or a value that is unfit.
 void assign(const std::vector<Setting>& settings, const Assignments& assignments);
 
+/// `given` alone, with no tuned default, nothing derived and no check of one against another.
+Config assigned(const Assignments& given);
+
 /// Whether `given` sets `key`.
 bool sets(const Assignments& given, std::string_view key);
 

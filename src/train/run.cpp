@@ -50,6 +50,10 @@ bool Run::exists(const std::filesystem::path& folder) {
   return std::filesystem::exists(folder / kConfigName);
 }
 
+Assignments Run::settings(const std::filesystem::path& folder) {
+  return assignments_in_file(folder / kConfigName);
+}
+
 Run Run::start(const Config& config, const std::filesystem::path& folder, int max_threads,
                const PolicyFile* start_from) {
   Trainer trainer(config, max_threads);
@@ -82,7 +86,7 @@ Run Run::resume(const std::filesystem::path& folder, const Assignments& given, i
                 std::shared_ptr<External> external) {
   if (!exists(folder))
     throw InputError("{} is not a run: it has no {}", folder.string(), kConfigName);
-  const Assignments stored = assignments_in_file(folder / kConfigName);
+  const Assignments stored = settings(folder);
   const Config before = resolve(stored);
   // Another task would make nonsense of the stored settings before they could be compared.
   for (const Assignment& assignment : given) {

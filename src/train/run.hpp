@@ -27,6 +27,9 @@ class Run {
   /// Whether `folder` has got far enough to be resumed.
   static bool exists(const std::filesystem::path& folder);
 
+  /// Those of the run in `folder`.
+  static Assignments settings(const std::filesystem::path& folder);
+
   /// Trains until it is finished or `stop` is set, and saves everything. Returns the summary,
   /// to which `complete` may add before it is written.
   Json train(const std::atomic<bool>& stop,

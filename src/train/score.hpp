@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "support/json.hpp"
+
 namespace poise {
 
 /// The totals of some episodes.
@@ -41,6 +43,16 @@ struct Score {
     const auto count = static_cast<double>(episodes);
     return std::sqrt(std::max(0.0, squared_returns - returns * mean_return()) / (count - 1) /
                      count);
+  }
+
+  /// As `poise eval` gives it.
+  [[nodiscard]] Json json(bool counts_successes) const {
+    return {{"episodes", episodes},
+            {"successes", counts_successes ? Json(successes) : Json(nullptr)},
+            {"mean_return", mean_return()},
+            {"mean_return_error", or_null(standard_error())},
+            {"worst_return", worst_return},
+            {"steps", steps}};
   }
 };
 

@@ -118,7 +118,7 @@ Setting setting(std::string_view key, Range& member, Limits limits, std::string_
 
 Setting setting(std::string_view key, std::vector<Range>& member, Limits limits,
                 std::string_view help) {
-  constexpr float kNarrowest = 1e-9F;
+  constexpr float kNarrowest = 1e-30F;
   return {key, help,
           [=, &member](const Json& value) {
             member.clear();

@@ -131,7 +131,11 @@ bool Trainer::at_limit() const {
 
 bool Trainer::validation_owed() const {
   const std::int64_t every = config_.train.validate_every;
-  return every > 0 && validated_at_ < agent_->steps() - agent_->steps() % every;
+  if (every == 0) return false;
+  const std::int64_t multiple = agent_->steps() - agent_->steps() % every;
+  return validated_at_ < multiple &&
+         static_cast<double>(validation_steps_) / config_.train.validation_ratio <=
+             static_cast<double>(multiple);
 }
 
 bool Trainer::validation_due() const {

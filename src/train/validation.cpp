@@ -36,7 +36,8 @@ std::optional<Validation> validate(const Config& config, const Actor& actor, con
                   {static_cast<std::uint64_t>(config.seed), Stream::kValidation,
                    first_episode + score.episodes, round});
     const bool last_round = score.episodes == train.validation_episodes;
-    const double doubt = last_round ? 0 : score.standard_error().value_or(0);
+    const double doubt =
+        (last_round ? -train.target_margin : 1) * score.standard_error().value_or(0);
     result.passed = static_cast<double>(score.episodes - score.successes) <= failures_allowed &&
                     score.mean_return() + doubt >= train.target_return;
     // A few lucky episodes must not be enough to replace the best policy.

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kHeaderStart = R"(: a $shape for $env, with $precision weights.
  * $verdict
  *
- * Call it every $NAME_PERIOD_US with these readings. One beyond its limits counts as the
+ * Call it $when with these readings. One beyond its limits counts as the
  * limit, and one that is NaN or infinite gives $NAME_FALLBACK_ACTION.
  *
 $readings */
@@ -242,6 +242,8 @@ std::string Source::header(std::string_view verdict) const {
   writer.set("readings", readings_comment(subject_));
   writer.set("actions", subject_.actions());
   writer.set("period", std::llround(1e6 * subject_.facts.period_s));
+  writer.set("when",
+             writer.filled(subject_.facts.period_s > 0 ? "every $NAME_PERIOD_US" : "at each step"));
   writer.set("fallback", subject_.fallback);
   writer.set("meaning", std::string(subject_.facts.action));
   writer.set("values", fmt::to_string(fmt::join(values, ", ")));
