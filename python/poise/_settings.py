@@ -1,0 +1,57 @@
+"""Settings as Python's keywords spell them."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from . import _core
+
+StrPath = str | os.PathLike[str]
+
+_FROM_STABLE_BASELINES = {
+    "batch_size": "dqn.batch",
+    "buffer_size": "dqn.replay",
+    "gamma": "learn.discount",
+    "learning_starts": "dqn.start_after",
+    "n_steps": "dqn.n_step",
+    "net_arch": "dqn.hidden",
+    "train_freq": "dqn.train_every",
+}
+_NAMES = _core.Settings.names()
+
+
+def full_name(name: str, algo: str = "dqn") -> str:
+    """The dotted key for a name with no section; else the name itself, for the core to refuse."""
+    other_learner = "tabular." if algo == "dqn" else "dqn."
+    keys = [key for key in _NAMES if key.endswith(f".{name}")]
+    keys.sort(key=lambda key: key.startswith(other_learner))
+    return _FROM_STABLE_BASELINES.get(name, keys[0] if keys else name)
+
+
+def settings_of(values: Mapping[str, Any], algo: str = "dqn") -> _core.Settings:
+    """A value that is a mapping is a section, as in TOML."""
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{name}.{key}": item for key, item in value.items()}
+        else:
+            flat[full_name(name, algo)] = value
+    return _core.Settings(flat)
+
+
+def layered(
+    preset: str | None, config: StrPath | None, values: Mapping[str, Any], algo: str
+) -> _core.Settings:
+    """The preset, then the file, then the values, as for the program."""
+    settings = _core.Settings({})
+    if preset is not None:
+        settings += _core.Settings.of_preset(preset)
+    if config is not None:
+        settings += _core.Settings.of_file(config)
+    return settings + settings_of({**values, "algo": algo}, algo)
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is not None and threads < 1:
+        raise _core.InputError(f"threads must be at least 1, not {threads}")
+    return threads or _core.available_cores()
