@@ -12,6 +12,7 @@ BUILD_PACKAGES += libpcap-dev
 BUILD_PACKAGES += libprotozero-dev
 BUILD_PACKAGES += libjs-chart.js libcairo2-dev libcgif-dev pkg-config
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev python3-venv
+PYTHON_PACKAGES = python3-dev python3-venv
 # Ubuntu has Chromium only as a snap. Without it, the tests that open reports are skipped.
 TEST_PACKAGES += $(if $(shell grep -sx ID=debian /etc/os-release),chromium)
 ARM_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-dev
@@ -21,6 +22,7 @@ ARM64_LIBRARIES = $(filter lib% %-dev,$(BUILD_PACKAGES) $(TEST_PACKAGES))
 LINT_PACKAGES = clang-format clang-tidy
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMAKE_FLAGS)
+WITH_PYTHON = -DPOISE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
 
@@ -32,10 +34,29 @@ all:
 	@cmake --build $(BUILD) -j $(JOBS) --target poise
 
 test: test-tools
-	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON $(WITH_PYTHON)
 	cmake --build $(BUILD) -j $(JOBS)
 	$(CTEST) $(BUILD)
 	POISE=$(BUILD)/poise $(VENV)/bin/pytest -q
+
+# The packages, under dist/. Both take their objects from $(BUILD).
+DIST ?= dist
+.PHONY: build-packages wheel deb
+build-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(PYTHON_PACKAGES)
+
+# The wheel brings its libraries along, but for the two that only GIFs need.
+wheel: test-tools
+	rm -rf $(BUILD)/wheel
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/pip wheel -q --no-deps --no-build-isolation \
+	  --config-settings build-dir=$(BUILD) -w $(BUILD)/wheel .
+	PATH=$(abspath $(VENV))/bin:$$PATH auditwheel repair --exclude 'libcairo.so*' \
+	  --exclude 'libcgif.so*' -w $(DIST) $(BUILD)/wheel/*.whl
+
+deb: all
+	@scripts/install-packages dpkg-dev file
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/deb
+	mkdir -p $(DIST) && cp $(BUILD)/deb/*.deb $(DIST)
 
 # Trains, evaluates and films a policy, in a new folder under runs/ each time.
 .PHONY: demo
@@ -91,7 +112,7 @@ lint: test-tools
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON $(WITH_PYTHON)
 	scripts/tidy $(BUILD)
 
 format: test-tools
@@ -100,7 +121,7 @@ format: test-tools
 	$(VENV)/bin/ruff format
 
 test-tools:
-	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(PYTHON_PACKAGES) iproute2
 	@cmp -s requirements-dev.txt $(VENV)/installed || { python3 -m venv $(VENV) && \
 	  $(VENV)/bin/pip install -q -r requirements-dev.txt && cp requirements-dev.txt $(VENV)/installed; }
 
