@@ -79,8 +79,8 @@ learn = { discount = 0.99, scale_values = false }
 target_return = inf
 target_margin = 2
 target_success = 0
-validation_episodes = 200
-validation_ratio = 1
+validation_episodes = 100
+validation_ratio = 2
 )",
                                             R"(
 train = { max_steps = 500_000, validate_every = 2500 }
@@ -108,7 +108,7 @@ tabular = { buckets = 6, tilings = 8, learning_rate = 0.2, trace_decay = 0.7 }
 constexpr TaskDefaults kStateDefaults = {
     "train = { validation_episodes = 1000, target_margin = 0 }\nexplore.hold = 1", R"(
 explore = { start = 1, end = 0.1, steps = 20_000 }
-dqn = { hidden = [64], batch = 32, n_step = 1, gap = 0 }
+dqn = { batch = 32, train_every = 1, target_period = 20, n_step = 1, gap = 0 }
 )",
     R"(
 explore = { start = 1, end = 0.2 }

@@ -49,6 +49,14 @@ void derive_external(Config& config, const Assignments& given) {
                      kMaxWidth - kMaxPastActions, task.states);
   }
   if (task.states > 0 && !sets(given, "tabular.buckets")) config.buckets = {task.states};
+  // Hidden layers would only mix the states up. Plain descent moves each state's own weight, as in
+  // a table, and is stable below a rate of 0.5. The three choices suit only each other.
+  if (task.states > 0 && !sets(given, "dqn.hidden") && !sets(given, "dqn.optimizer") &&
+      !sets(given, "dqn.learning_rate")) {
+    config.hidden = {};
+    config.dqn.optimizer.kind = OptimizerKind::kSgd;
+    config.dqn.optimizer.rate = 0.4F;
+  }
   if (!sets(given, "dqn.replay")) {
     config.dqn.replay = std::min(config.dqn.replay, kReplayValues / (2 * task.observations));
   }

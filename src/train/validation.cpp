@@ -1,6 +1,7 @@
 #include "train/validation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "train/policy.hpp"
@@ -35,9 +36,11 @@ std::optional<Validation> validate(const Config& config, const Actor& actor, con
     score += play(config, actor,
                   {static_cast<std::uint64_t>(config.seed), Stream::kValidation,
                    first_episode + score.episodes, round});
-    const bool last_round = score.episodes == train.validation_episodes;
+    const double error = score.standard_error().value_or(0);
+    const double share_played = static_cast<double>(score.episodes) / train.validation_episodes;
+    // The margin is in the errors of a whole validation, which are smaller.
     const double doubt =
-        (last_round ? -train.target_margin : 1) * score.standard_error().value_or(0);
+        (share_played < 1 ? error : 0) - train.target_margin * error * std::sqrt(share_played);
     result.passed = static_cast<double>(score.episodes - score.successes) <= failures_allowed &&
                     score.mean_return() + doubt >= train.target_return;
     // A few lucky episodes must not be enough to replace the best policy.
