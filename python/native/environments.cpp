@@ -23,7 +23,7 @@ class GymnasiumEnv final : public External {
         first_action_(task.first_action) {}
 
   void reset(std::uint64_t seed, Stream /*purpose*/, float* observation) override {
-    if (std::exchange(playing_, true)) {
+    if (++episodes_ > 1) {
       throw InputError("{} is in the middle of an episode; use a second instance", name_);
     }
     // Many environments hand their seed to a generator that takes only 32 bits.
@@ -46,7 +46,7 @@ class GymnasiumEnv final : public External {
             static_cast<bool>(nb::bool_(tuple[3]))};
   }
 
-  void rest() noexcept override { playing_ = false; }
+  void rest() noexcept override { --episodes_; }
 
  private:
   /// The first item of a tuple of `size`.
@@ -87,7 +87,8 @@ class GymnasiumEnv final : public External {
   std::string name_;
   int values_;
   int first_action_;
-  bool playing_ = false;
+  /// Those under way. A callback might start a second.
+  int episodes_ = 0;
 };
 
 Supplied from_gymnasium(nb::handle env, const Settings& declared, std::optional<double> target,

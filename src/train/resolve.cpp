@@ -40,6 +40,7 @@ float stretched_discount(float discount, const RigSettings& rig) {
 
 void derive_external(Config& config, const Assignments& given) {
   constexpr int kReplayValues = 16 << 20;
+  constexpr double kTableValues = 4 << 20;
   ExternalSettings& task = config.described;
   if (task.states > 0 && !sets(given, "external.observations")) {
     task.observations = config.algo == Algo::kDqn ? task.states : 1;
@@ -48,7 +49,12 @@ void derive_external(Config& config, const Assignments& given) {
     throw InputError("dqn takes at most {} states, not {}; use q or sarsa",
                      kMaxWidth - kMaxPastActions, task.states);
   }
-  if (task.states > 0 && !sets(given, "tabular.buckets")) config.buckets = {task.states};
+  if (!sets(given, "tabular.buckets")) {
+    // A table's size is a power of its buckets, and each tiling overhangs by one.
+    const double cells = kTableValues / config.tabular.shape.tilings / task.actions;
+    const int fitting = static_cast<int>(std::pow(cells, 1.0 / task.observations)) - 1;
+    config.buckets = {task.states > 0 ? task.states : std::clamp(fitting, 1, config.buckets[0])};
+  }
   // Hidden layers would only mix the states up. Plain descent moves each state's own weight, as in
   // a table, and is stable below a rate of 0.5. The three choices suit only each other.
   if (task.states > 0 && !sets(given, "dqn.hidden") && !sets(given, "dqn.optimizer") &&
