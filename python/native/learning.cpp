@@ -44,7 +44,7 @@ class Training {
         validated.append(nb::make_tuple(step, score.episodes, score.mean_return(), passed));
       }
       try {
-        return nb::cast<bool>(listen(steps(), ended, validated));
+        return nb::cast<bool>(listen(run_->trainer().agent().steps(), ended, validated));
       } catch (const nb::python_error&) {
         failure = std::current_exception();
         return false;
@@ -65,7 +65,6 @@ class Training {
   }
 
   [[nodiscard]] const Run& run() const { return *run_; }
-  [[nodiscard]] std::int64_t steps() const { return run_->trainer().agent().steps(); }
   void save() { run_->train(/*stop=*/true); }
   void close() { run_.reset(); }
 
@@ -170,7 +169,6 @@ void bind_learning(nb::module_& module) {
       .def("train", &Training::train)
       .def("save", &Training::save)
       .def("close", &Training::close)
-      .def("steps", &Training::steps)
       .def("folder", [](const Training& self) { return self.run().folder(); })
       .def("policy",
            [](const Training& self) { return bytes_of(self.run().trainer().policy_bytes()); });

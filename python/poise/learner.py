@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -65,6 +66,9 @@ class Learner:
         self._folder: Path | None = None
         self._owns_folder = False
         self._training: _core.Training | None = None
+        self._learning_thread = 0
+        #: While it learns, as of the latest news.
+        self._steps = 0
         #: Each folder that it was loaded from or saved to, with the summary that it left there.
         self._copies: dict[Path, dict[str, Any]] = {}
 
@@ -91,7 +95,7 @@ class Learner:
     @property
     def num_timesteps(self) -> int:
         """The steps of training so far, without those of validation."""
-        return self._training.steps() if self._training else int(self.summary.get("steps", 0))
+        return self._steps if self._training else int(self.summary.get("steps", 0))
 
     def learn(
         self: Self,
@@ -127,13 +131,14 @@ class Learner:
             self._start,
             self._threads,
         )
+        self._learning_thread = threading.get_ident()
+        self._note_progress(steps)
         self._training, self._folder, self._start = training, training.folder().resolve(), None
         try:
-            with Listener(callback, steps, limit, progress_bar, self._forget_policy) as listener:
+            with Listener(callback, steps, limit, progress_bar, self._note_progress) as listener:
                 training.train(listener, listener.period_s)
         finally:
-            self._training = None
-            self._forget_policy()
+            self._training = self._policy = None
             training.close()
         return self
 
@@ -313,27 +318,24 @@ class Learner:
         task = self._task if env is None else task_of(env).for_policy(self._settings())
         return task.supplied
 
-    def _forget_policy(self) -> None:
-        self._policy = None
+    def _note_progress(self, steps: int) -> None:
+        self._steps, self._policy = steps, None
 
     def _latest_policy(self) -> Policy:
-        if self._policy is None:
-            if self._training is not None:
-                data = self._training.policy()
-            elif self._folder is not None:
-                data = (
-                    (self._folder / POLICY).read_bytes()
-                    if (self._folder / POLICY).exists()
-                    else b""
-                )
-            else:
-                data = self._start or self._given.untrained_policy(self._task.supplied)
-            if not data:
-                raise RuntimeError(
-                    "training diverged and left no policy; try a lower learning_rate"
-                )
-            self._policy = Policy(data, "the policy", self._task.shape)
-        return self._policy
+        if (policy := self._policy) is None:
+            if not (data := self._policy_bytes()):
+                raise RuntimeError("training diverged and left no policy; lower learning_rate")
+            policy = self._policy = Policy(data, "the policy", self._task.shape)
+        return policy
+
+    def _policy_bytes(self) -> bytes:
+        if self._training is not None:
+            if threading.get_ident() != self._learning_thread:
+                raise RuntimeError("while it learns, only its callbacks can use its policy")
+            return self._training.policy()
+        if self._folder is None:
+            return self._start or self._given.untrained_policy(self._task.supplied)
+        return (self._folder / POLICY).read_bytes() if (self._folder / POLICY).exists() else b""
 
 
 class DQN(Learner):

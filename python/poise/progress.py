@@ -46,10 +46,10 @@ class Listener:
         first_step: int,
         last_step: int,
         progress_bar: bool | None,
-        on_change: Callable[[], None],
+        on_steps: Callable[[int], None],
     ) -> None:
         self._callbacks = [callback] if callable(callback) else list(callback or ())
-        self._on_change = on_change
+        self._on_steps = on_steps
         self._bar = make_bar(progress_bar, last_step, "step", first_step)
         #: Taking the GIL may mean waiting for another thread, so the bar alone does it seldom.
         self.period_s = 0.0 if self._callbacks else 0.1
@@ -61,12 +61,12 @@ class Listener:
         self._bar.close()
 
     def __call__(self, steps: int, episodes: list[Any], validations: list[Any]) -> bool:
+        self._on_steps(steps)
         if episodes:
             self._bar.set_postfix_str(f"return {episodes[-1][3]:.4g}", refresh=False)
         self._bar.update(steps - self._bar.n)
         if not self._callbacks:
             return True
-        self._on_change()
         news = Progress(
             steps, list(map(Episode._make, episodes)), list(map(Validation._make, validations))
         )
