@@ -74,7 +74,7 @@ def test_a_sweep_is_the_same_on_any_threads(poise, room, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("*poise_environment", "*other", "has no poise_environment"),
+        ("poise_environment", "other", "has no poise_environment"),
         (".version = POISE_PLUGIN_VERSION", ".version = 9", "version 1"),
         (".step = step,", "", "reset and step"),
         (".actions = 2", ".actions = 0", "libroom.so: external.actions"),
