@@ -45,9 +45,12 @@ DIST ?= dist
 build-packages:
 	@scripts/install-packages $(BUILD_PACKAGES) $(PYTHON_PACKAGES)
 
-# The wheel brings its libraries along, but for the two that only GIFs need.
+# The wheel brings its libraries along, but for the two that only GIFs need. Its back end
+# leaves a temporary prefix in the cache, which is therefore put back.
 wheel: test-tools
-	rm -rf $(BUILD)/wheel
+	$(CONFIGURE) -B $(BUILD) $(WITH_PYTHON)
+	rm -rf $(BUILD)/wheel && cp $(BUILD)/CMakeCache.txt $(BUILD)/CMakeCache.kept
+	trap 'cp $(BUILD)/CMakeCache.kept $(BUILD)/CMakeCache.txt' EXIT INT; \
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/pip wheel -q --no-deps --no-build-isolation \
 	  --config-settings build-dir=$(BUILD) -w $(BUILD)/wheel .
 	PATH=$(abspath $(VENV))/bin:$$PATH auditwheel repair --exclude 'libcairo.so*' \
