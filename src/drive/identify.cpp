@@ -1,6 +1,7 @@
 // An unstable system cannot be simulated for long from its commands alone. So the log is cut into
 // short windows, each with a start of its own. Levenberg and Marquardt's method fits the model, and
-// the starts are fitted and projected out window by window.
+// the starts are fitted and projected out window by window. Each window is weighed by its own
+// errors, so that one in which a hand touched the rig counts for little.
 #include "drive/identify.hpp"
 
 #include <Eigen/Core>
@@ -118,7 +119,7 @@ class Replayer {
 
   /// The start that best explains a window.
   [[nodiscard]] Start best_start(Window window) const {
-    constexpr int kIterations = 3;
+    constexpr int kIterations = 10;
     constexpr Motion kNudges = {1e-4F, 1e-3F, 1e-4F, 1e-3F};
     const LogRow& before = *(window.data() - 1);
     const float span_s = 2 * candidate_.settings.period_s;
@@ -133,13 +134,9 @@ class Replayer {
         nudged[i] += kNudges[i];
         start.slopes.col(i) = (errors(window, nudged) - start.errors) / kNudges[i];
       }
-      const MatrixXd step = least_squares(start.slopes, start.errors);
-      Motion moved = start.motion;
-      for (int i = 0; i < 4; ++i) moved[i] -= static_cast<float>(step(i, 0));
-      VectorXd left = errors(window, moved);
-      if (!(left.squaredNorm() < start.errors.squaredNorm())) break;
-      start.motion = moved;
-      start.errors = std::move(left);
+      const double cost = start.errors.squaredNorm();
+      take_step(window, start, least_squares(start.slopes, start.errors));
+      if (!(start.errors.squaredNorm() < 0.98 * cost)) break;
     }
     return start;
   }
@@ -149,6 +146,20 @@ class Replayer {
   }
 
  private:
+  /// Dry friction bends the errors sharply near rest, so a whole step may go too far.
+  void take_step(Window window, Start& start, const MatrixXd& step) const {
+    for (const double share : {1.0, 0.3, 0.1, 0.01}) {
+      Motion moved = start.motion;
+      for (int i = 0; i < 4; ++i) moved[i] -= static_cast<float>(share * step(i, 0));
+      VectorXd left = errors(window, moved);
+      if (left.squaredNorm() < start.errors.squaredNorm()) {
+        start.motion = moved;
+        start.errors = std::move(left);
+        return;
+      }
+    }
+  }
+
   Candidate candidate_;
   float step_s_;
   int steps_;
@@ -156,15 +167,15 @@ class Replayer {
   double metres_per_rad_;
 };
 
-/// The sum of squared errors near a point, as a quadratic.
+/// The geometric mean of the windows' squared errors near a point.
 struct Landscape {
   VectorXd x;
-  double cost = 0;
+  double cost = 1;
   MatrixXd curvature = MatrixXd::Zero(kUnknowns, kUnknowns);
   VectorXd gradient = VectorXd::Zero(kUnknowns);
   MatrixXd gradient_scatter = MatrixXd::Zero(kUnknowns, kUnknowns);
-  double angle_noise = 0;
-  double position_noise = 0;
+  double angle_noise = 1;
+  double position_noise = 1;
 };
 
 struct Fitter {
@@ -177,6 +188,7 @@ struct Fitter {
 
   [[nodiscard]] Landscape survey(const VectorXd& x) const {
     constexpr double kNudge = 2e-3;
+    constexpr double kTiny = 1e-12;
     const Replayer replayer(candidate_at(x, guess), kSteps, metres_per_rad);
     std::vector<Replayer> nudged;
     nudged.reserve(kUnknowns);
@@ -184,6 +196,8 @@ struct Fitter {
       nudged.emplace_back(candidate_at(x + kNudge * VectorXd::Unit(kUnknowns, i), guess), kSteps,
                           metres_per_rad);
     }
+    const double share = 1 / static_cast<double>(windows.size());
+    const auto freedom = static_cast<double>(windows[0].size() - 2);
     Landscape here = {x};
     for (const Window window : windows) {
       const Replayer::Start start = replayer.best_start(window);
@@ -192,18 +206,20 @@ struct Fitter {
         slopes.col(i) = (nudged[i].errors(window, start.motion) - start.errors) / kNudge;
       }
       slopes -= start.slopes * Replayer::least_squares(start.slopes, slopes);
-      const VectorXd gradient = slopes.transpose() * start.errors;
-      here.curvature += slopes.transpose() * slopes;
+      double angle = kTiny;
+      double position = kTiny;
+      for (Eigen::Index i = 0; i < start.errors.size(); ++i) {
+        (i % 2 == 0 ? angle : position) += start.errors[i] * start.errors[i];
+      }
+      const VectorXd gradient = slopes.transpose() * start.errors / (angle + position);
+      here.curvature += slopes.transpose() * slopes / (angle + position);
       here.gradient += gradient;
       here.gradient_scatter += gradient * gradient.transpose();
-      for (Eigen::Index i = 0; i < start.errors.size(); ++i) {
-        (i % 2 == 0 ? here.angle_noise : here.position_noise) += start.errors[i] * start.errors[i];
-      }
+      here.cost *= std::pow(angle + position, share);
+      here.angle_noise *= std::pow(angle / freedom, share / 2);
+      here.position_noise *= std::pow(position / freedom, share / 2);
     }
-    here.cost = here.angle_noise + here.position_noise;
-    const auto freedom = static_cast<double>(windows.size() * (windows[0].size() - 2));
-    here.angle_noise = std::sqrt(here.angle_noise / freedom);
-    here.position_noise = std::sqrt(here.position_noise / freedom) * metres_per_rad;
+    here.position_noise *= metres_per_rad;
     return here;
   }
 
@@ -215,7 +231,7 @@ struct Fitter {
       curvature.diagonal() *= 1 + damping;
       // An unknown that is pressed against a bound stays there while the others move.
       const VectorXd free = within_bounds(best.x - 1e-6 * best.gradient.cwiseSign()) - best.x;
-      for (int i = 0; i < kUnknowns; ++i) curvature(i, i) += free[i] == 0 ? 1e9 : 1e-12;
+      for (int i = 0; i < kUnknowns; ++i) curvature(i, i) += free[i] == 0 ? 1e18 : 1e-12;
       const VectorXd step = curvature.lu().solve(best.gradient);
       if (!step.allFinite()) break;
       // A long step would try absurd rigs, which are also slow to simulate.
@@ -223,7 +239,7 @@ struct Fitter {
       const Landscape next = survey(within_bounds(best.x - step / length));
       const double gain = 1 - next.cost / best.cost;
       if (gain > 0) best = next;
-      if (std::abs(gain) < 1e-4) break;
+      if (std::abs(gain) < 1e-3) break;
       damping *= gain > 0 ? 0.1 : 30;
     }
     return best;
@@ -276,7 +292,7 @@ Landscape fit(std::span<const Stretch> log, const RigSettings& guess) {
   fitter.windows = windows_in(log, rows, kMostWindows);
   best = fitter.descend(best.x, kIterations);
   // Now that each sensor's noise is known, each gets its due weight.
-  fitter.metres_per_rad = (best.position_noise + 1e-7) / (best.angle_noise + 1e-6);
+  fitter.metres_per_rad = best.position_noise / best.angle_noise;
   return fitter.descend(best.x, kIterations);
 }
 

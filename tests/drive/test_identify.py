@@ -28,6 +28,18 @@ def test_the_fit_recovers_the_rig_and_predicts_another_log(poise, virtual, delay
     assert after["position_m"] < min(0.002, before["position_m"] / 5)
 
 
+def test_knocks_in_a_log_spoil_neither_the_fit_nor_the_noise(poise, virtual):
+    rig = virtual()
+    log = log_a_drive(poise)
+    rows = [line.split(",") for line in log.read_text().splitlines()]
+    for row in rows[50::200]:
+        row[1] = str(float(row[1]) + 0.2)
+    log.write_text("\n".join(map(",".join, rows)))
+    report = poise.json("rig", "identify", log, RIG)
+    assert_recovers(report, rig.finish().truth)
+    assert 0.0005 < report["angle_noise_rad"] < 0.0012
+
+
 def test_a_weighed_mass_gives_the_force(poise, virtual):
     rig = virtual(force_n=3)
     report = poise.json("rig", "identify", log_a_drive(poise), RIG, "--total-mass=0.457")
@@ -69,9 +81,11 @@ def test_a_log_may_pass_through_a_spreadsheet_but_must_be_fit(poise, virtual):
     assert poise.json("rig", "identify", log, RIG) == clean
 
     still = [f"{i * 0.02:.2f},0,0,0" for i in range(1000)]
+    reversed_motor = [",-".join(row.rsplit(",", 1)).replace("--", "") for row in rows]
     for lines, cause in [
         ([header, *rows[:100]], "too short"),
         ([header, *rows[::2]], "not 0.02 s apart"),
+        ([header, *reversed_motor], "not as a pole on a cart"),
         ([header, *still], "moved too little"),
         ([header.replace("command", "u"), *rows], "no column command"),
         ([header.replace("time_s", "time_ms"), *rows], "is in ms"),
