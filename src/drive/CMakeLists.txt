@@ -1,4 +1,4 @@
-poise_dependency(Eigen3 eigen-mirror/eigen 3.4.0)
+find_package(Eigen3 3.3 CONFIG REQUIRED)
 
 poise_library(drive
   SOURCES

@@ -1,5 +1,7 @@
 #include "drive/loop.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -43,7 +45,7 @@ void Loop::wait_for_tick() {
 }
 
 Counts Loop::read(Cue cue) {
-  // With the motor off or the rig's clock waiting for us, lateness does no harm.
+  // With the motor stopped or the rig's clock waiting for us, lateness does no harm.
   constexpr auto kPatience = std::chrono::seconds(5);
   try {
     if (!stepped()) wait_for_tick();
@@ -65,12 +67,20 @@ Counts Loop::read(Cue cue) {
 
 void Loop::write(float duty) {
   try {
+    // Such a loop would keep the watchdog fed, but at a period that the controller does not expect.
+    const double age_s = seconds_in(Clock::now() - woke_);
+    if (!stepped() && age_s > std::max(timing_.period_s, timing_.timeout_s - timing_.period_s)) {
+      throw Fault(
+          fmt::format("a reading was stale: reading and deciding took {:.1f} ms of a period "
+                      "of {:.1f}",
+                      1e3 * age_s, 1e3 * timing_.period_s));
+    }
     link_->write(std::clamp(duty, -max_duty_, max_duty_));
   } catch (...) {
     stop_motor();
     throw;
   }
-  driving_ = duty != 0;
+  driving_ = true;
   commanded_ = Clock::now();
   if (stepped()) return;
   note(jitter_, woke_ - tick_);

@@ -44,6 +44,7 @@ class Loop {
   Clock::time_point tick_ = opened_;
   Clock::time_point woke_;
   Clock::time_point commanded_;
+  /// From a command, even one of 0, until stop_motor().
   bool driving_ = false;
   std::int64_t reads_ = 0;
 

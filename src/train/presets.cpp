@@ -197,10 +197,13 @@ angle_resolution_rad = 0.0015
 position_resolution_m = 0.00015
 )";
 
+/// Short episodes from wide starts teach a policy to come back from the ends of the track.
 constexpr std::string_view kRobust = R"(
+train = { episode_steps = 200, start_spread = 0.5 }
+dqn = { n_step = 3, average = 300 }
 [rig]
 tolerance = 0.35
-force_levels = 5
+force_levels = 3
 chatter_penalty = 0.05
 cart_friction_n = [0, 0.3]
 cart_damping_n_s_m = [0, 1]

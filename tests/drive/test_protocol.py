@@ -4,6 +4,7 @@ import binascii
 import os
 import pty
 import struct
+import time
 
 import pytest
 
@@ -69,3 +70,22 @@ def test_the_host_waits_out_a_reset_and_stops_the_motor_when_replies_cease(poise
     assert (kind, next(received)[::2]) == (POLL, [COMMAND, 0])
     assert "did not answer in time" in drive.communicate()[1]
     assert drive.returncode == 1
+
+
+def test_sensors_slower_than_the_period_never_drive_the_motor(poise, board):
+    wiring = poise.folder / "rig.toml"
+    wiring.write_text(wiring.read_text().replace("safety.timeout_periods = 50", ""))
+    drive = poise.start("drive", "--lqr", "--rig=rig.toml")
+    previous = None
+    for clock, (kind, sequence, *words) in enumerate(messages(board)):
+        if kind == HELLO:
+            os.write(board, framed(WELCOME, sequence, 0))
+        elif kind == POLL:
+            time.sleep(0.025)
+            os.write(board, framed(READING, sequence, clock, -280, 70000, 0))
+        else:
+            assert words == [0]
+            if previous == COMMAND:
+                break
+        previous = kind
+    assert "stale" in drive.communicate()[1]
