@@ -141,7 +141,7 @@ struct MotorFit {
 /// a stop. That is linear in what is sought, and a second difference averages it over a triangle.
 MotorFit fit_motor(const Stretch& rows, double period_s, int delay_quarters) {
   constexpr double kSlidingSpeed = 0.01;
-  const int reach = std::max(static_cast<int>(0.06 / period_s + 0.5), 1);
+  const int reach = std::max(static_cast<int>(std::lround(0.06 / period_s)), 1);
   Eigen::MatrixXd normal = Eigen::MatrixXd::Zero(6, 6);
   for (int at = reach + delay_quarters / 4 + 1; at + reach < std::ssize(rows); ++at) {
     Eigen::VectorXd terms = Eigen::VectorXd::Zero(6);

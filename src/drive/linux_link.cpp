@@ -131,7 +131,7 @@ class PwmOutput {
     throw Fault(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }
 
-  void stop() const { put_value(file_, 0); }
+  void stop() const noexcept { std::ignore = pwrite(*file_, "0\n", 2, 0); }
 
  private:
   /// Inverted, a duty of 0 would be full power.

@@ -58,7 +58,7 @@ VectorXd optimal_gains(const LinearRig& rig, const VectorXd& costs) {
   VectorXd gains = VectorXd::Zero(costs.size());
   for (int i = 0; i < kMostIterations; ++i) {
     const VectorXd pushed = value * rig.b;
-    const VectorXd better = rig.a.transpose() * pushed / (1 + rig.b.dot(pushed));
+    VectorXd better = rig.a.transpose() * pushed / (1 + rig.b.dot(pushed));
     const MatrixXd closed = rig.a - rig.b * better.transpose();
     value = closed.transpose() * value * closed + better * better.transpose();
     value.diagonal() += costs;
