@@ -76,10 +76,14 @@ class CpuWorker {
 
 /// The back end for a computer's processor: any set of kernels, on one thread or a team. With a
 /// pacer, it uses the team only while that is faster.
-struct CpuBackend {
-  const Kernels* kernels = &best_kernels();
-  Team* team = nullptr;
-  Pacer* pacer = nullptr;
+struct CpuBackend : SoleCaller {
+  CpuBackend(const Kernels* its_kernels = &best_kernels(), Team* its_team = nullptr,
+             Pacer* its_pacer = nullptr)
+      : kernels(its_kernels), team(its_team), pacer(its_pacer) {}
+
+  const Kernels* kernels;
+  Team* team;
+  Pacer* pacer;
 
   template <class Job>
   void run(const Job& job) const {

@@ -34,5 +34,19 @@ TEST(Arena, ARequestThatWouldOverflowDoesNotFit) {
   EXPECT_FALSE(arena.fits());
 }
 
+TEST(Arena, WhatDoesNotFitComesFromTheOverflow) {
+  alignas(Arena::kAlignment) std::array<std::byte, 128> small{};
+  alignas(Arena::kAlignment) std::array<std::byte, 512> large{};
+  Arena slow(large);
+  Arena fast(small, &slow);
+  EXPECT_EQ(fast.take<std::byte>(10), small.data());
+  EXPECT_EQ(fast.take<std::byte>(65), large.data());
+  EXPECT_EQ(fast.take<std::byte>(64), small.data() + 64);
+  EXPECT_EQ(fast.take<std::byte>(1), large.data() + 128);
+  EXPECT_TRUE(fast.fits());
+  EXPECT_EQ(fast.take<std::byte>(512), nullptr);
+  EXPECT_FALSE(fast.fits());
+}
+
 }  // namespace
 }  // namespace poise

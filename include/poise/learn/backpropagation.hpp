@@ -5,6 +5,7 @@
 
 #include "poise/learn/network.hpp"
 #include "poise/learn/optimizer.hpp"
+#include "poise/learn/sole_caller.hpp"
 
 namespace poise {
 
@@ -15,7 +16,7 @@ namespace poise {
 /// as a third or more often are, is then a row that kernels can skip.
 class Backpropagation {
  public:
-  Backpropagation(Arena& arena, const Network& network, int rows)
+  constexpr Backpropagation(Arena& arena, const Network& network, int rows)
       : errors_(network.take_levels(arena, rows, 1)), one_(arena.take<float>(1)) {
     for (int layer = 1; layer < network.depth(); ++layer) {
       transposed_[layer] = network.transposed_shape(layer);
@@ -24,16 +25,21 @@ class Backpropagation {
   }
 
   /// Call this before the first step, and whenever something else has changed the parameters.
-  constexpr void reset(const Network& network, float* parameters) {
-    *one_ = 1;
-    Network::clear(errors_);
+  template <class Backend = SoleCaller>
+  constexpr void reset(const Network& network, float* parameters, const Backend& backend = {}) {
+    const auto clear = [&](float* floats, std::uint64_t count) {
+      backend.spread(count, [=](std::uint64_t i) { floats[i] = 0; });
+    };
+    backend.once([&] { *one_ = 1; });
+    for (const Matrix& level : errors_) clear(level.data, level[level.rows] - level.data);
     for (int layer = 1; layer < network.depth(); ++layer) {
       const Matrix weights = network.weights(parameters, layer);
       const Matrix& transposed = transposed_[layer];
-      std::fill_n(transposed.data, Network::whole_blocks(transposed), 0.0F);
-      for (int in = 0; in < weights.rows; ++in) {
-        for (int out = 0; out < weights.columns; ++out) transposed[out][in] = weights[in][out];
-      }
+      clear(transposed.data, Network::whole_blocks(transposed));
+      backend.spread(weights.rows, [&](std::uint64_t in) {
+        const float* row = weights[static_cast<int>(in)];
+        for (int out = 0; out < weights.columns; ++out) transposed[out][in] = row[out];
+      });
     }
   }
 

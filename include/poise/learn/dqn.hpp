@@ -47,7 +47,12 @@ struct DqnSettings {
 template <class Backend = PortableBackend>
 class Dqn {
  public:
-  Dqn(Arena& arena, const Task& task, const DqnSettings& settings, Backend backend = {})
+  constexpr Dqn(Arena& arena, const Task& task, const DqnSettings& settings, Backend backend = {})
+      : Dqn(arena, arena, task, settings, backend) {}
+
+  /// What grows with the replay comes from `bulk`, its rows first. That may be slower memory.
+  constexpr Dqn(Arena& arena, Arena& bulk, const Task& task, const DqnSettings& settings,
+                Backend backend = {})
       : settings_(settings),
         actions_(task.actions),
         backend_(backend),
@@ -59,9 +64,9 @@ class Dqn {
                                        : online_),
         target_(has_target() ? arena.take<float>(network().size()) : online_.parameters()),
         backpropagation_(arena, network(), settings.batch),
-        replay_(arena, task.inputs(), settings.replay, settings.n_step),
-        next_values_(arena.take<float>(static_cast<std::uint64_t>(settings.replay) * actions_)),
-        valued_in_(arena.take<std::uint32_t>(settings.replay)),
+        replay_(bulk, task.inputs(), settings.replay, settings.n_step),
+        next_values_(bulk.take<float>(static_cast<std::uint64_t>(settings.replay) * actions_)),
+        valued_in_(bulk.take<std::uint32_t>(settings.replay)),
         samples_(arena.take<Sample>(settings.batch)),
         unvalued_(arena.take<int>(settings.batch)) {}
 
@@ -79,23 +84,20 @@ class Dqn {
 
   /// The action to try, which is sometimes a random one.
   constexpr int act(const float* observation) {
-    const int random = exploration_.choose();
+    const int random = backend_.once([&] { return exploration_.choose(); });
     return random == Exploration::kGreedy ? best_in(online_, observation) : random;
   }
 
   constexpr void learn(const Transition& transition) {
-    replay_.add(transition, scale_, [&](int slot) { valued_in_[slot] = kNever; });
-    exploration_.advance(transition.ends_episode());
+    backend_.once([&] {
+      replay_.add(transition, scale_, [&](int slot) { valued_in_[slot] = kNever; });
+      exploration_.advance(transition.ends_episode());
+    });
 
     const std::int64_t steps = exploration_.steps();
     if (steps >= settings_.start_after && steps % settings_.train_every == 0) update();
 
-    const bool by_updates = settings_.target_unit == TargetUnit::kUpdates;
-    const std::int64_t now = by_updates ? updates_ : exploration_.episodes();
-    if (now - frozen_at_ >= settings_.target_period) {
-      frozen_at_ = now;
-      freeze_target();
-    }
+    if (target_clock() - frozen_at_ >= settings_.target_period) freeze_target();
   }
 
   /// Call this when an episode is given up between two steps, so that the next is not joined to it.
@@ -112,7 +114,6 @@ class Dqn {
       online_.copy_scaling_from(averaged_);
       std::copy_n(averaged_.parameters(), network().size(), online_.parameters());
     }
-    frozen_at_ = settings_.target_unit == TargetUnit::kUpdates ? updates_ : exploration_.episodes();
     freeze_target();
     restored();
   }
@@ -144,10 +145,12 @@ class Dqn {
   }
 
   constexpr void restored() {
-    if (has_average()) averaged_.copy_scaling_from(online_);
-    backpropagation_.reset(network(), online_.parameters());
+    backend_.once([&] {
+      if (has_average()) averaged_.copy_scaling_from(online_);
+      valuations_ = 0;
+    });
+    backpropagation_.reset(network(), online_.parameters(), backend_);
     forget_values();
-    valuations_ = 0;
   }
 
  private:
@@ -163,14 +166,17 @@ class Dqn {
   [[nodiscard]] constexpr bool has_average() const { return settings_.average > 0; }
   [[nodiscard]] constexpr const Network& network() const { return online_.network(); }
 
+  [[nodiscard]] constexpr std::int64_t target_clock() const {
+    return settings_.target_unit == TargetUnit::kUpdates ? updates_ : exploration_.episodes();
+  }
+
   constexpr float* next_values(int slot) const {
     return next_values_ + static_cast<std::size_t>(slot) * actions_;
   }
 
   constexpr int best_in(QNetwork& function, const float* observation) {
-    int action = 0;
-    backend_.run_small([&](auto& worker) { function.act(worker, observation, 1, &action); });
-    return action;
+    backend_.run_small([&](auto& worker) { function.act(worker, observation, 1, &chosen_); });
+    return chosen_;
   }
 
   /// Neighbouring updates are alike, so a few samples over the span serve as well as all.
@@ -181,24 +187,31 @@ class Dqn {
     const float share = static_cast<float>(every) / static_cast<float>(settings_.average);
     float* mean = averaged_.parameters();
     const float* latest = online_.parameters();
-    for (std::uint64_t i = 0; i < network().size(); ++i) mean[i] += share * (latest[i] - mean[i]);
+    backend_.spread(network().size(),
+                    [=](std::uint64_t i) { mean[i] += share * (latest[i] - mean[i]); });
   }
 
   constexpr void freeze_target() {
-    if (has_target()) std::copy_n(online_.parameters(), network().size(), target_);
-    if (++generation_ == kNever) forget_values();
+    if (has_target()) backend_.copy(online_.parameters(), network().size(), target_);
+    backend_.once([&] {
+      frozen_at_ = target_clock();
+      ++generation_;
+    });
+    if (generation_ == kNever) forget_values();
   }
 
   constexpr void forget_values() {
-    std::fill_n(valued_in_, replay_.size(), kNever);
-    generation_ = kNever + 1;
+    backend_.spread(replay_.size(), [&](std::uint64_t slot) { valued_in_[slot] = kNever; });
+    backend_.once([&] { generation_ = kNever + 1; });
   }
 
   constexpr void update() {
     const int unvalued = draw_batch();
     for (int fit = 0; fit < settings_.fits; ++fit) {
-      const OptimizerStep step =
-          optimizer_.next_step(static_cast<std::ptrdiff_t>(network().size()));
+      const OptimizerStep step = backend_.once([&] {
+        ++updates_;
+        return optimizer_.next_step(static_cast<std::ptrdiff_t>(network().size()));
+      });
       backend_.run([&](auto& worker) {
         if (fit == 0) {
           value_next_observations(worker, unvalued);
@@ -206,28 +219,26 @@ class Dqn {
         }
         fit_targets(worker, step);
       });
-      ++updates_;
       if (has_average()) extend_average();
     }
-    valuations_ += unvalued;
-    float total = 0;
-    for (int row = 0; row < settings_.batch; ++row) total += samples_[row].loss;
-    loss_ = total / static_cast<float>(settings_.batch);
+    backend_.once([&] {
+      random_ = random_.ahead(settings_.batch);
+      valuations_ += unvalued;
+      float total = 0;
+      for (int row = 0; row < settings_.batch; ++row) total += samples_[row].loss;
+      loss_ = total / static_cast<float>(settings_.batch);
+    });
   }
 
   /// A frozen target network need value a transition only once. So this also lists the drawn slots
   /// that it has not valued yet, and returns their number.
   constexpr int draw_batch() {
-    int unvalued = 0;
     const int size = replay_.size();
-    for (int row = 0; row < settings_.batch; ++row) {
-      const auto slot = static_cast<int>(random_.below(size));
+    return backend_.collect(settings_.batch, unvalued_, [&](int row) {
+      const auto slot = static_cast<int>(random_.ahead(row).below(size));
       samples_[row].slot = slot;
-      unvalued_[unvalued] = slot;
-      unvalued += valued_in_[slot] != generation_ ? 1 : 0;
-      valued_in_[slot] = generation_;
-    }
-    return unvalued;
+      return Candidate{slot, backend_.claim(valued_in_[slot], generation_)};
+    });
   }
 
   template <class Worker>
@@ -310,6 +321,8 @@ class Dqn {
 
   Sample* samples_;
   int* unvalued_;
+  /// A member, so that every caller sees what one worker chose.
+  int chosen_ = 0;
 
   Random random_;
   std::int64_t updates_ = 0;

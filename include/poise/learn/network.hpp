@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "poise/core/arena.hpp"
+#include "poise/core/copy.hpp"
 #include "poise/core/random.hpp"
 #include "poise/core/state.hpp"
 #include "poise/learn/activation.hpp"
@@ -40,7 +41,7 @@ class Network {
   constexpr Network(int inputs, const NetworkShape& shape, int outputs)
       : depth_(shape.depth()), activation_(shape.activation) {
     widths_[0] = inputs;
-    std::copy_n(shape.hidden.begin(), depth_, widths_.begin() + 1);
+    copy_values(shape.hidden.data(), depth_, widths_.data() + 1);
     widths_[depth_ + 1] = outputs;
     for (int layer = 0; layer <= depth_; ++layer) {
       const Matrix matrix = weights_shape(layer);
@@ -93,7 +94,7 @@ class Network {
   }
 
   /// Room for `rows` rows at each level from `first` on. clear() them before use.
-  Levels take_levels(Arena& arena, int rows, int first = 0) const {
+  constexpr Levels take_levels(Arena& arena, int rows, int first = 0) const {
     Levels levels{};
     for (int level = first; level <= depth_ + 1; ++level) {
       const int stride = Matrix::stride_for(widths_[level]);

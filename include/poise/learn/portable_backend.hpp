@@ -5,6 +5,7 @@
 #include "poise/learn/activation.hpp"
 #include "poise/learn/matrix.hpp"
 #include "poise/learn/optimizer.hpp"
+#include "poise/learn/sole_caller.hpp"
 
 namespace poise {
 
@@ -14,7 +15,7 @@ namespace poise {
 /// share out the work of each. for_each, dense, head and propagate work row by row: a later one of
 /// them over as many rows may read what they wrote to that row. Any other reading of a result needs
 /// sync() first. A row's result never depends on the other rows, nor on the number of workers.
-struct PortableBackend {
+struct PortableBackend : SoleCaller {
   template <class Job>
   constexpr void run(const Job& job) const {
     job(*this);

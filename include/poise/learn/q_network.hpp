@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "poise/core/copy.hpp"
 #include "poise/core/pack.hpp"
 #include "poise/learn/network.hpp"
 #include "poise/learn/task.hpp"
@@ -16,8 +17,8 @@ class QNetwork {
  public:
   /// It judges `rows` observations at a time. `spare_copies` more arrays of the parameters' size
   /// follow them, for an optimiser.
-  QNetwork(Arena& arena, const Task& task, const NetworkShape& shape, int rows = 1,
-           int spare_copies = 0)
+  constexpr QNetwork(Arena& arena, const Task& task, const NetworkShape& shape, int rows = 1,
+                     int spare_copies = 0)
       : task_(task),
         network_(task.inputs(), shape, task.actions),
         spare_copies_(spare_copies),
@@ -37,17 +38,21 @@ class QNetwork {
   }
 
   constexpr void copy_scaling_from(const QNetwork& other) {
-    std::copy_n(other.offsets_, task_.inputs(), offsets_);
-    std::copy_n(other.gains_, task_.inputs(), gains_);
+    copy_values(other.offsets_, task_.inputs(), offsets_);
+    copy_values(other.gains_, task_.inputs(), gains_);
   }
 
   constexpr void scale(const float* observation, float* inputs) const {
+#ifdef __CUDA_ARCH__  // Device code has no vector types.
+    for (int i = 0; i < task_.inputs(); ++i) inputs[i] = (observation[i] - offsets_[i]) * gains_[i];
+#else
     for_in_fours(task_.inputs(), [&](int first, auto count) {
       using Floats = Pack<float, count>;
       Floats::store((Floats::load(observation + first) - Floats::load(offsets_ + first)) *
                         Floats::load(gains_ + first),
                     inputs + first);
     });
+#endif
   }
 
   /// The best action for each of `count` observations, which lie one after another.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "poise/core/arena.hpp"
+#include "poise/core/copy.hpp"
 #include "poise/core/state.hpp"
 #include "poise/learn/task.hpp"
 #include "poise/learn/value_scale.hpp"
@@ -30,7 +31,7 @@ class Replay {
     int inputs_;
   };
 
-  Replay(Arena& arena, int inputs, int capacity, int horizon)
+  constexpr Replay(Arena& arena, int inputs, int capacity, int horizon)
       : inputs_(inputs),
         width_(kHeader + 2 * inputs),
         capacity_(capacity),
@@ -51,14 +52,14 @@ class Replay {
     fresh.data_[0] = static_cast<float>(transition.action);
     fresh.reward() = 0;
     fresh.discount() = 1;
-    std::copy_n(transition.observation, inputs_, fresh.observation());
+    copy_values(transition.observation, inputs_, fresh.observation());
 
     const float reward = scale.reward(transition.reward, transition.terminated);
     for (int age = 0; age <= growing_; ++age, slot = (slot > 0 ? slot : capacity_) - 1) {
       const Row row = (*this)[slot];
       row.reward() += row.discount() * reward;
       row.discount() = transition.terminated ? 0 : row.discount() * scale.discount();
-      std::copy_n(transition.next_observation, inputs_, row.next_observation());
+      copy_values(transition.next_observation, inputs_, row.next_observation());
       changed(slot);
     }
     growing_ = transition.ends_episode() ? 0 : std::min<std::int32_t>(growing_ + 1, horizon_ - 1);
