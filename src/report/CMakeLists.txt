@@ -59,9 +59,6 @@ if(POISE_GIF)
     PREFIX "" OUTPUT_NAME poise-gif LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   install(TARGETS poise_gif DESTINATION ${CMAKE_INSTALL_LIBDIR}/poise COMPONENT program)
 
-  file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/poise)
-  target_compile_definitions(poise_motion PRIVATE
-    POISE_GIF_MODULE="$<TARGET_FILE_NAME:poise_gif>" POISE_GIF_FOLDER="${module_folder}")
-  target_link_libraries(poise_motion PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_definitions(poise_motion PRIVATE POISE_GIF_MODULE="$<TARGET_FILE_NAME:poise_gif>")
   add_dependencies(poise_motion poise_gif)
 endif()

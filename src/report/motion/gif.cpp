@@ -1,28 +1,18 @@
 #include "report/motion/gif.hpp"
 
-#include <dlfcn.h>
-
 #include <exception>
 #include <stdexcept>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/module.hpp"
 
 namespace poise::report {
 namespace {
 
 decltype(&poise_encode_gif) load_gif_encoder() {
 #ifdef POISE_GIF_MODULE
-  // It is beside the program in a build folder, and under lib/ once installed.
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  std::filesystem::path path = folder / POISE_GIF_MODULE;
-  if (!std::filesystem::exists(path)) path = folder / POISE_GIF_FOLDER / POISE_GIF_MODULE;
-  void* const module = dlopen(path.c_str(), RTLD_NOW);
-  void* const entry = module != nullptr ? dlsym(module, "poise_encode_gif") : nullptr;
-  if (entry == nullptr) {
-    throw std::runtime_error(fmt::format("cannot load the GIF module: {}", dlerror()));
-  }
-  return reinterpret_cast<decltype(&poise_encode_gif)>(entry);
+  return module_function<decltype(poise_encode_gif)>(POISE_GIF_MODULE, "poise_encode_gif");
 #else
   throw InputError("this build cannot write GIFs; configure it with -DPOISE_GIF=ON");
 #endif
