@@ -24,7 +24,7 @@ LINT_PACKAGES = clang-format clang-tidy
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMAKE_FLAGS)
 WITH_PYTHON = -DPOISE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
-CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h')
+CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
 .PHONY: bench-tools all test test-tools lint format sanitize freestanding clean
 
@@ -108,6 +108,30 @@ arm64-test: arm64 firmware
 	$(CTEST) $(BUILD)-arm64
 	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) \
 	  POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q
+
+# The module for --backend cuda, which has never run on a GPU: see docs/gpu.md. Without a toolkit
+# on the PATH, it is compiled by NVIDIA's wheels.
+CUDA_ARCH ?= native
+CUDA_WHEELS = $(abspath $(VENV))-cuda
+NVCC ?= $(or $(shell command -v nvcc),$(CUDA_WHEELS)/nvidia/cu13/bin/nvcc)
+.PHONY: cuda cuda-test
+cuda: $(NVCC)
+	@scripts/install-packages $(BUILD_PACKAGES)
+	$(CONFIGURE) -B $(BUILD) -DPOISE_NVCC=$(NVCC) -DPOISE_CUDA_ARCH=$(CUDA_ARCH)
+	cmake --build $(BUILD) -j $(JOBS) --target poise
+
+$(CUDA_WHEELS)/nvidia/cu13/bin/nvcc:
+	@scripts/install-packages python3-venv
+	python3 -m venv $(CUDA_WHEELS)
+	$(CUDA_WHEELS)/bin/pip install -q --target $(CUDA_WHEELS) \
+	  'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.2'
+
+# The GPU's code on the host's threads, and on a GPU if there is one.
+cuda-test: cuda test-tools
+	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS) --target gpu_test poise_cuda_stand_in
+	$(CTEST) $(BUILD)/tests/gpu
+	POISE=$(BUILD)/poise $(VENV)/bin/pytest -q tests/gpu
 
 lint: test-tools
 	@scripts/install-packages $(LINT_PACKAGES)

@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(kernels)
 add_subdirectory(train)
+add_subdirectory(gpu)
 add_subdirectory(experiment)
 add_subdirectory(deploy)
 add_subdirectory(tabular)

@@ -11,6 +11,7 @@ add_subdirectory(env)
 add_subdirectory(learn)
 add_subdirectory(kernels)
 add_subdirectory(train)
+add_subdirectory(gpu)
 add_subdirectory(experiment)
 add_subdirectory(report)
 

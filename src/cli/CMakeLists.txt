@@ -39,3 +39,7 @@ target_link_libraries(poise PRIVATE
 target_compile_options(poise PRIVATE -O1)
 set_target_properties(poise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS poise COMPONENT program)
+# The two share the layout of a job, so neither may be older than the other.
+if(TARGET poise_cuda)
+  add_dependencies(poise poise_cuda)
+endif()

@@ -33,7 +33,8 @@ void ConfigFlags::add_basics_to(CLI::App& command) {
 
 void ConfigFlags::add_for_evaluation_to(CLI::App& command) {
   add_basics_to(command);
-  add_setting_flag(command, "--backend", "backend", "auto, scalar or simd");
+  add_setting_flag(command, "--backend", "backend",
+                   "auto, scalar, simd or cuda (never run on a GPU)");
 }
 
 void ConfigFlags::add_for_training_to(CLI::App& command) {

@@ -7,6 +7,7 @@
 #include "cli/cells.hpp"
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
+#include "cli/gpu_use.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/meter_options.hpp"
 #include "cli/progress_bar.hpp"
@@ -141,11 +142,11 @@ void sweep(const SweepFlags& flags) {
   SweepPlan plan =
       flags.resume.empty() ? planned(flags, given, supplied) : SweepPlan::read(flags.resume);
   plan.supply(supplied);
-  measure::Meter meter(flags.meter);
+  const int threads = threads_that_fit(plan, flags.config.threads);
+  measure::Meter meter(uses_gpu(plan) ? start_using_gpu(flags.meter) : flags.meter);
   ProgressBar bar;
   const SweepOptions options = {
-      Shard::parse(flags.shard), threads_that_fit(plan, flags.config.threads),
-      [&](std::int64_t done, std::int64_t total) {
+      Shard::parse(flags.shard), threads, [&](std::int64_t done, std::int64_t total) {
         bar.show(static_cast<double>(done) / static_cast<double>(total),
                  [&] { return fmt::format("{} of {} runs", done, total); });
       }};

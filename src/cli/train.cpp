@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/config_flags.hpp"
+#include "cli/gpu_use.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/meter_options.hpp"
 #include "cli/progress_bar.hpp"
@@ -62,9 +63,13 @@ void print_run(const Json& summary, const Run& run) {
 
 void train(const TrainFlags& flags) {
   const std::atomic<bool>& stop = catch_interrupts();
-  measure::Meter meter(flags.meter);
+  // Bad options are refused before a folder is made, but only the run knows its back end.
+  std::optional<measure::Meter> meter(std::in_place, flags.meter);
   const RunRequest request = request_of(flags);
   Run run = open_run(request);
+  if (run.trainer().config().backend == BackendId::kCuda) {
+    meter.emplace(start_using_gpu(flags.meter));
+  }
   ProgressBar bar;
   std::optional<double> latest_return;
   const auto show_news = [&](const TrainingNews& news) {
@@ -75,7 +80,7 @@ void train(const TrainFlags& flags) {
                          latest_return ? fmt::format(", return {:.1f}", *latest_return) : "");
     });
   };
-  Json summary = train_and_measure(request, run, meter, stop, show_news);
+  Json summary = train_and_measure(request, run, *meter, stop, show_news);
   bar.erase();
   if (flags.config.json) {
     summary["run"] = run.folder().string();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/error.hpp"
 #include "support/stopwatch.hpp"
 #include "train/agent.hpp"
 #include "train/evaluate.hpp"
@@ -63,6 +64,9 @@ double measure_peak_flops() {
 }
 
 Json benchmark(const Config& config, std::int64_t steps, int max_threads, double peak_flops) {
+  if (config.backend == BackendId::kCuda) {
+    throw InputError("this times the CPU's kernels; bench/gpu.py times a GPU");
+  }
   std::unique_ptr<Agent> agent;
   const double steps_per_second = best_rate([&] {
     agent.reset();

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <deque>
 #include <mutex>
 #include <span>
 #include <utility>
 
 #include "experiment/sweep_results.hpp"
+#include "gpu/gpu.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "train/checkpoint.hpp"
@@ -21,6 +23,19 @@ std::filesystem::path member_checkpoint(const std::filesystem::path& folder, std
   return folder / fmt::format("member-{}.checkpoint", member);
 }
 
+/// A GPU evaluates with the finished agent, whose own weights are then lost.
+Score evaluate_member(const Trainer& trainer, const PolicyFile& policy, std::int64_t episodes) {
+  const Config& config = trainer.config();
+  if (config.backend != BackendId::kCuda) return evaluate(config, policy, episodes, 1);
+  Agent& agent = trainer.agent();
+  policy.load(std::bind_front(&Agent::visit_policy, &agent));
+  agent.policy_replaced();
+  return agent.play(config, {},
+                    {static_cast<std::uint64_t>(config.seed), Stream::kEvaluation, 0, episodes});
+}
+
+bool on_gpu(const SweepPlan::Point& point) { return point.config.backend == BackendId::kCuda; }
+
 Json member_record(const SweepPlan& plan, std::int64_t member, const Trainer& trainer,
                    double seconds) {
   Json record = {{"member", member}, {"seed", trainer.config().seed}};
@@ -29,8 +44,8 @@ Json member_record(const SweepPlan& plan, std::int64_t member, const Trainer& tr
   record["eval_successes"] = record["eval_mean_return"] = nullptr;
   if (plan.eval_episodes > 0) {
     if (std::string policy = trainer.policy_bytes(); !policy.empty()) {
-      const Score score = evaluate(trainer.config(), PolicyFile(std::move(policy), "the policy"),
-                                   plan.eval_episodes, 1);
+      const Score score =
+          evaluate_member(trainer, PolicyFile(std::move(policy), "the policy"), plan.eval_episodes);
       if (trainer.config().counts_successes()) record["eval_successes"] = score.successes;
       record["eval_mean_return"] = score.mean_return();
     }
@@ -147,7 +162,17 @@ Shard Shard::parse(std::string_view text) {
   return shard;
 }
 
+bool uses_gpu(const SweepPlan& plan) { return std::ranges::any_of(plan.points, on_gpu); }
+
 int threads_that_fit(const SweepPlan& plan, int threads) {
+  if (std::ranges::all_of(plan.points, on_gpu)) {
+    // Each run folder holds files open, and a process may often have only 1,024.
+    constexpr std::int64_t kMaxOpenRuns = 200;
+    threads = static_cast<int>(std::min(plan.members(), plan.keep_runs ? kMaxOpenRuns : INT_MAX));
+  }
+  for (const SweepPlan::Point& point : plan.points) {
+    if (on_gpu(point)) threads = std::min(threads, gpu::Gpu::get().agents_at_once(point.config));
+  }
   const Config& largest = std::ranges::max_element(plan.points, {}, [](const auto& point) {
                             return learner_bytes(point.config);
                           })->config;

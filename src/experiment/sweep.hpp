@@ -35,8 +35,10 @@ struct SweepOptions {
 };
 
 /// As many of `threads` as have the memory for a member each. Throws InputError if not even one
-/// has.
+/// has. With every member on a GPU, where a thread mostly waits, as many as the GPU takes at once.
 int threads_that_fit(const SweepPlan& plan, int threads);
+
+bool uses_gpu(const SweepPlan& plan);
 
 /// Trains and evaluates the shard's members that the folder has no result for. When `stop` is set,
 /// those under way leave checkpoints for the next call.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "gpu/gpu.hpp"
 #include "kernels/cpu_backend.hpp"
+#include "support/error.hpp"
 #include "train/external_episode.hpp"
 #include "train/lockstep.hpp"
 #include "train/policy.hpp"
@@ -31,15 +33,12 @@ class AgentOf final : public Agent {
   AgentOf(const Env& env, const Config& config, int threads)
       : env_(env),
         seed_(config.seed),
-        settings_(config.episode),
+        settings_(training_episode(config)),
         task_(config),
         kernels_(kernels_for(config.backend)),
         team_(threads),
         memory_(learner_memory(config)),
         learner_(make_learner(config)) {
-    if (config.train.episode_steps > 0) {
-      settings_.time_limit = std::min(settings_.time_limit, config.train.episode_steps);
-    }
     learner_.reset(seed_);
     if constexpr (!kExternal) start_episode();
   }
@@ -111,6 +110,7 @@ class AgentOf final : public Agent {
   }
   [[nodiscard]] bool diverged() const override { return diverged_ != 0; }
   [[nodiscard]] int threads() const override { return team_.size(); }
+  [[nodiscard]] std::string_view kernels() const override { return kernels_.name; }
 
   void visit_policy(TensorVisitor& visit) override { learner_.policy().visit_state(visit); }
   void policy_replaced() override { learner_.policy_replaced(); }
@@ -183,15 +183,20 @@ ArenaMemory learner_memory(const Config& config) {
 }
 
 std::unique_ptr<Agent> make_agent(const Config& config, int max_threads) {
-  const int threads = useful_threads(config, max_threads);
+  const bool on_gpu = config.backend == BackendId::kCuda;
+  const int threads = on_gpu ? 1 : useful_threads(config, max_threads);
   const auto agent_in = [&]<class Env>(const Env& env) -> std::unique_ptr<Agent> {
     if (config.algo == Algo::kDqn) {
       return std::make_unique<AgentOf<Env, CpuDqn>>(env, config, threads);
     }
     return std::make_unique<AgentOf<Env, Tabular>>(env, config, threads);
   };
-  if (config.external) return agent_in(ExternalTask(config, Stream::kTraining));
-  return std::visit(agent_in, make_training_environment(config));
+  if (config.external) {
+    if (on_gpu) throw InputError("a GPU cannot step an external environment; use --backend auto");
+    return agent_in(ExternalTask(config, Stream::kTraining));
+  }
+  std::unique_ptr<Agent> agent = std::visit(agent_in, make_training_environment(config));
+  return on_gpu ? gpu::Gpu::get().adopt(std::move(agent), config) : std::move(agent);
 }
 
 }  // namespace poise

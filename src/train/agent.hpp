@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "train/config.hpp"
+#include "train/evaluate.hpp"
 #include "train/memory.hpp"
 #include "train/tensor.hpp"
 
@@ -34,6 +36,9 @@ class Agent {
                      std::int64_t last_episode) = 0;
   static constexpr int kMaxGroup = 8;
 
+  /// Whether train() returns by itself within some milliseconds, however many steps are left.
+  [[nodiscard]] virtual bool paces_itself() const { return false; }
+
   /// Whether an episode has hold of Config::external.
   [[nodiscard]] virtual bool in_external_episode() const { return false; }
   /// Gives that episode up. The next step starts a new one.
@@ -44,6 +49,10 @@ class Agent {
 
   /// As Policy::act, with the learner's present weights.
   virtual void act(const float* inputs, int count, int* actions) = 0;
+  /// Plays with those weights. `actor` calls act(); an agent on a GPU plays there without it.
+  virtual Score play(const Config& config, const Actor& actor, const EpisodeSet& episodes) {
+    return poise::play(config, actor, episodes);
+  }
 
   [[nodiscard]] virtual std::int64_t steps() const = 0;
   [[nodiscard]] virtual std::int64_t episodes() const = 0;
@@ -52,6 +61,8 @@ class Agent {
   [[nodiscard]] virtual std::int64_t valuations() const = 0;
   [[nodiscard]] virtual bool diverged() const = 0;
   [[nodiscard]] virtual int threads() const = 0;
+  /// The instruction set, or the GPU.
+  [[nodiscard]] virtual std::string_view kernels() const = 0;
 
   virtual void visit_policy(TensorVisitor& visit) = 0;
   virtual void policy_replaced() = 0;

@@ -32,6 +32,14 @@ Environment make_training_environment(const Config& config) {
   return make_environment(with_training_starts(config));
 }
 
+EpisodeSettings training_episode(const Config& config) {
+  EpisodeSettings episode = config.episode;
+  if (config.train.episode_steps > 0) {
+    episode.time_limit = std::min(episode.time_limit, config.train.episode_steps);
+  }
+  return episode;
+}
+
 EnvironmentFacts facts_of(const Environment& environment) {
   return std::visit(
       []<class Env>(const Env& env) {

@@ -25,6 +25,9 @@ Environment make_environment(const Config& config);
 Environment make_training_environment(const Config& config);
 Config with_training_starts(const Config& config);
 
+/// Config::episode, cut to train.episode_steps.
+EpisodeSettings training_episode(const Config& config);
+
 struct EnvironmentFacts {
   std::vector<std::string> observations;
   std::vector<Range> ranges;

@@ -125,8 +125,8 @@ void check_table(const Config& config) {
 }
 
 void check(const Config& config, const Assignments& given) {
-  if (config.backend == BackendId::kCuda) {
-    throw InputError("this build has no CUDA back end; use auto, simd or scalar");
+  if (config.backend == BackendId::kCuda && config.algo != Algo::kDqn) {
+    throw InputError("only dqn trains on a GPU; use --backend auto for {}", name_of(config.algo));
   }
   if (config.value.scaled && config.value.discount == 1) {
     throw InputError(

@@ -180,7 +180,7 @@ Json Run::save(const std::function<void(Json&)>& complete) {
   summary.update(trainer_.summary());
   summary.update({{"seconds", earlier_seconds_ + stopwatch_.seconds()},
                   {"backend", name_of(config.backend)},
-                  {"kernels", kernels_for(config.backend).name},
+                  {"kernels", trainer_.agent().kernels()},
                   {"threads", trainer_.agent().threads()},
                   {"machine", describe_machine()}});
   if (complete) complete(summary);

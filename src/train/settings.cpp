@@ -24,7 +24,7 @@ std::vector<Setting> run_settings(Config& config) {
       setting("env", config.env, kEnvIdNames, "the task"),
       setting("algo", config.algo, kAlgoNames, "the learner: q, sarsa or dqn"),
       setting("seed", config.seed, kCount, "decides every random number"),
-      setting("backend", config.backend, kBackendNames, "the kernels: auto, scalar or simd"),
+      setting("backend", config.backend, kBackendNames, "the kernels: auto, scalar, simd or cuda"),
       setting("train.max_steps", train.max_steps, {1, kCount.high}, "stop after this many steps"),
       setting("train.max_episodes", train.max_episodes, kCount,
               "stop after this many episodes; 0 for no limit"),

@@ -60,7 +60,7 @@ void Trainer::run_slices(std::vector<Trainer*> group, const std::atomic<bool>& s
     if (group.empty() || stop) return;
 
     std::vector<Agent*> agents;
-    std::int64_t steps = slice_steps;
+    std::int64_t steps = group.front()->agent_->paces_itself() ? kLongestSlice : slice_steps;
     for (const Trainer* trainer : group) {
       agents.push_back(trainer->agent_.get());
       steps = std::min(steps, trainer->steps_to_next_pause());
@@ -106,10 +106,11 @@ void Trainer::validate_now(const std::atomic<bool>& stop, const TrainingHooks& h
     if (config_.external && stop) throw Stopped();
     agent_->act(inputs, count, actions);
   };
+  const auto play_round = [&](const EpisodeSet& set) { return agent_->play(config_, actor, set); };
   std::optional<Validation> result;
   play_or_salvage(hooks, [&] {
-    result = validate(config_, actor, best_policy_.empty() ? nullptr : &best_, validation_episodes_,
-                      stop);
+    result = validate(config_, play_round, best_policy_.empty() ? nullptr : &best_,
+                      validation_episodes_, stop);
   });
   if (!result) return;
   result->step = validated_at_ = agent_->steps();

@@ -17,8 +17,9 @@ bool Validation::beats(const Validation& other) const {
   return rank(*this) > rank(other);
 }
 
-std::optional<Validation> validate(const Config& config, const Actor& actor, const Validation* best,
-                                   std::int64_t first_episode, const std::atomic<bool>& stop) {
+std::optional<Validation> validate(const Config& config, const RoundPlayer& play_round,
+                                   const Validation* best, std::int64_t first_episode,
+                                   const std::atomic<bool>& stop) {
   constexpr std::int64_t kFirstRound = 4;
   constexpr std::int64_t kEpisodesToBeBest = 16;
   const TrainSettings& train = config.train;
@@ -33,9 +34,8 @@ std::optional<Validation> validate(const Config& config, const Actor& actor, con
     const std::int64_t round =
         std::min(std::clamp<std::int64_t>(score.episodes, kFirstRound, Policy::kBatch),
                  train.validation_episodes - score.episodes);
-    score += play(config, actor,
-                  {static_cast<std::uint64_t>(config.seed), Stream::kValidation,
-                   first_episode + score.episodes, round});
+    score += play_round({static_cast<std::uint64_t>(config.seed), Stream::kValidation,
+                         first_episode + score.episodes, round});
     const double error = score.standard_error().value_or(0);
     const double share_played = static_cast<double>(score.episodes) / train.validation_episodes;
     // The margin is in the errors of a whole validation, which are smaller.

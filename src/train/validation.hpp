@@ -19,10 +19,13 @@ struct Validation {
   [[nodiscard]] bool beats(const Validation& other) const;
 };
 
+using RoundPlayer = std::function<Score(const EpisodeSet&)>;
+
 /// Plays ever larger rounds of episodes, from `first_episode` of the validation stream on, and
 /// gives up once the policy is unlikely to meet the targets or to beat `best`, if there is one. So
 /// a poor policy costs few episodes. Gives nothing if `stop` is set between rounds.
-std::optional<Validation> validate(const Config& config, const Actor& actor, const Validation* best,
-                                   std::int64_t first_episode, const std::atomic<bool>& stop);
+std::optional<Validation> validate(const Config& config, const RoundPlayer& play_round,
+                                   const Validation* best, std::int64_t first_episode,
+                                   const std::atomic<bool>& stop);
 
 }  // namespace poise

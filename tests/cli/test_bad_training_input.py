@@ -25,7 +25,7 @@ from safetensors.numpy import load_file, save_file
         ("rig --seed -1", "seed must be"),
         ("rig --preset study", "unknown preset"),
         ("rig --config absent.toml", "No such file"),
-        ("rig --backend cuda", "no CUDA back end"),
+        ("rig --backend cuda --algo q", "only dqn trains on a GPU"),
         ("CartPole-v1 --set rig.force_n=1", "does not apply to CartPole-v1"),
         ("rig --algo q --set tabular.tilings=6", "power of two"),
         ("rig --algo q --set tabular.buckets=100000", "too large for memory"),

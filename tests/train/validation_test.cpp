@@ -23,16 +23,17 @@ void balance(const float* inputs, int count, int* actions) {
 
 TEST(Validation, PassesOnlyAfterEveryEpisodeAndDropsAPoorPolicyEarly) {
   Config config = resolve({{"env", "CartPole-v1"}, {"train.validation_episodes", 77}});
-  const Validation good = *validate(config, balance, nullptr, 0, kNeverStop);
+  const auto with = [&](const Actor& actor) { return std::bind_front(play, config, actor); };
+  const Validation good = *validate(config, with(balance), nullptr, 0, kNeverStop);
   EXPECT_TRUE(good.passed);
   EXPECT_EQ(good.score.steps, 77 * 500);
 
-  const Validation poor = *validate(config, always_push_left, &good, 0, kNeverStop);
+  const Validation poor = *validate(config, with(always_push_left), &good, 0, kNeverStop);
   EXPECT_FALSE(poor.passed);
   EXPECT_EQ(poor.score.episodes, 4);
 
   config.train.target_return = 501;
-  EXPECT_FALSE(validate(config, balance, nullptr, 0, kNeverStop)->passed);
+  EXPECT_FALSE(validate(config, with(balance), nullptr, 0, kNeverStop)->passed);
 }
 
 TEST(Validation, SharesNoStartWithEvaluationOrTraining) {
