@@ -29,12 +29,12 @@ def full_name(name: str, algo: str = "dqn") -> str:
 
 
 def settings_of(values: Mapping[str, Any], algo: str = "dqn") -> _core.Settings:
-    """A value that is a mapping is a section, as in TOML."""
+    """A value that is a mapping is a section, as in TOML. None leaves the default."""
     flat: dict[str, Any] = {}
     for name, value in values.items():
         if isinstance(value, Mapping):
             flat |= {f"{name}.{key}": item for key, item in value.items()}
-        else:
+        elif value is not None:
             flat[full_name(name, algo)] = value
     return _core.Settings(flat)
 

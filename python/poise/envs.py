@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, power
@@ -16,7 +17,7 @@ Observation = NDArray[np.float32]
 Info = dict[str, Any]
 
 
-class RigEnv(gym.Env[Observation, Any]):
+class RigEnv(gym.Env[Observation, Any], EzPickle):
     """A pole on a cart. It observes the angle, angular velocity, position and velocity.
 
     The keywords are the `rig` settings, such as `rod_length_m=0.6` or `delay_s=[0, 0.02]`, and
@@ -24,6 +25,7 @@ class RigEnv(gym.Env[Observation, Any]):
     """
 
     def __init__(self, task: str = "rig", render_mode: None = None, **settings: Any) -> None:
+        EzPickle.__init__(self, task, **settings)
         given = settings_of({"env": task, **settings})
         resolved = given.resolved()
         self._simulator = _core.RigSimulator(given)
@@ -44,7 +46,7 @@ class RigEnv(gym.Env[Observation, Any]):
         return self._simulator.observation(), reward, terminated, truncated, {}
 
 
-class SleepEnv(gym.Env[Observation, Any]):
+class SleepEnv(gym.Env[Observation, Any], EzPickle):
     """Putting an idle device to sleep. A step is one idle period and the busy period after it.
 
     The action picks the timeout from TIMEOUTS. The observation is the last four idle periods,
@@ -69,6 +71,7 @@ class SleepEnv(gym.Env[Observation, Any]):
         With no trace, each episode draws bursts of about five requests between long pauses. The
         other arguments are those of power.simulate().
         """
+        EzPickle.__init__(self, trace, device, periods, durations_s, **limits)
         if periods < 1:
             raise _core.InputError(f"periods must be at least 1, not {periods}")
         settings = power._simulation([], limits)

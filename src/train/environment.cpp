@@ -8,7 +8,7 @@ namespace poise {
 
 void throw_missing_environment(const Config& config) {
   throw InputError(
-      "{} is not built in, so this needs it from Python, or as a shared library (ENV or --env)",
+      "{} is external, so this needs it from Python or as a shared library (ENV or --env)",
       config.env_name());
 }
 

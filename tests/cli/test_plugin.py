@@ -45,7 +45,7 @@ def test_it_is_trained_scored_and_exported(poise, room, tmp_path):
         ["train", "--resume", "run"],
         ["watch", "run", "--gif", "a.gif"],
     ):
-        assert "room is not built in" in poise.refusal(*command)
+        assert "room is external" in poise.refusal(*command)
     other = room(".actions = 2", ".actions = 3", "other.so")
     assert "3 actions, but the policy" in poise.refusal("eval", "run", "--env", other)
 

@@ -1,5 +1,6 @@
 """Poise's own environments, the power simulator and the meter."""
 
+import pickle
 import time
 from pathlib import Path
 
@@ -15,7 +16,7 @@ TRACE = Path(__file__).parents[2] / "examples/power/home-nas.csv"
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["Rig", "RigStudy", "Sleep"])
 def test_each_environment_passes_gymnasiums_checks(name):
-    check_env(gym.make(f"poise/{name}-v0").unwrapped)
+    check_env(pickle.loads(pickle.dumps(gym.make(f"poise/{name}-v0").unwrapped)))
 
 
 @pytest.mark.parametrize(
