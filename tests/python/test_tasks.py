@@ -16,7 +16,9 @@ TRACE = Path(__file__).parents[2] / "examples/power/home-nas.csv"
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["Rig", "RigStudy", "Sleep"])
 def test_each_environment_passes_gymnasiums_checks(name):
-    check_env(pickle.loads(pickle.dumps(gym.make(f"poise/{name}-v0").unwrapped)))
+    env = gym.make(f"poise/{name}-v0").unwrapped
+    check_env(env)
+    assert (pickle.loads(pickle.dumps(env)).reset(seed=1)[0] == env.reset(seed=1)[0]).all()
 
 
 @pytest.mark.parametrize(
