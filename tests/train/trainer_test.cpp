@@ -32,8 +32,7 @@ TEST(Trainer, StoppingAndLoadingAtEverySliceChangesNoBit) {
            "dqn = { n_step = 3, double = true, average = 70 }\nexplore.hold = 5",
            "env = 'rig-study'\ndqn = { optimizer = 'rmsprop', target_period = 0, fits = 2 }",
            "rig = { delay_s = [0, 0.05], angle_noise_rad = 0.01, rod_length_m = [0.2, 0.4] }",
-           "env = 'MountainCar-v0'\nbackend = 'scalar'\ndqn = { optimizer = 'sgd', train_every = 3 "
-           "}",
+           "env = 'MountainCar-v0'\nbackend = 'scalar'\ndqn = {optimizer = 'sgd', train_every = 3}",
            "env = 'CartPole-v1'\nalgo = 'q'\nexplore = { start = 1, steps = 300, decay = 0.99 }",
            "env = 'Acrobot-v1'\nalgo = 'sarsa'\nexplore.end = 0.3",
        }) {
