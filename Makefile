@@ -25,6 +25,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMA
 WITH_PYTHON = -DPOISE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
+PYTEST = $(VENV)/bin/pytest -q -n $(JOBS) --dist loadfile
 
 .PHONY: bench-tools all test test-tools lint format sanitize freestanding clean
 
@@ -37,7 +38,7 @@ test: test-tools
 	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON $(WITH_PYTHON)
 	cmake --build $(BUILD) -j $(JOBS)
 	$(CTEST) $(BUILD)
-	POISE=$(BUILD)/poise $(VENV)/bin/pytest -q
+	POISE=$(BUILD)/poise $(PYTEST)
 
 # The packages, under dist/. Both take their objects from $(BUILD).
 DIST ?= dist
@@ -72,7 +73,7 @@ sanitize: test-tools
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1'
 	cmake --build $(BUILD)-sanitize -j $(JOBS)
 	$(CTEST) $(BUILD)-sanitize
-	POISE=$(BUILD)-sanitize/poise $(VENV)/bin/pytest -q
+	POISE=$(BUILD)-sanitize/poise $(PYTEST)
 
 freestanding:
 	@scripts/install-packages $(ARM_PACKAGES)
@@ -107,7 +108,7 @@ arm64-test: arm64 firmware
 	cmake --build $(BUILD)-arm64 -j $(JOBS)
 	$(CTEST) $(BUILD)-arm64
 	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) \
-	  POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q
+	  POISE_FIRMWARE=$(BUILD)-firmware $(PYTEST)
 
 # The module for --backend cuda, which has never run on a GPU: see docs/gpu.md. Without a toolkit
 # on the PATH, it is compiled by NVIDIA's wheels.
