@@ -150,7 +150,7 @@ void add_measure_command(CLI::App& app) {
       .add_flag("--json", arguments->json,
                 "Print one JSON object; the command's own output goes to standard error")
       ->excludes("--out");
-  command.add_flag("--no-gpu", arguments->no_gpu, "Leave NVIDIA GPUs out")->excludes(log);
+  command.add_flag("--no-gpu", arguments->no_gpu, "Leave GPUs out")->excludes(log);
   add_meter_options(command, arguments->meter);
   command.get_option("--interval")
       ->description("Between samples (0.1), or between the rows of a log without times");

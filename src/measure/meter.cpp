@@ -37,7 +37,7 @@ const MeterOptions& checked(const MeterOptions& options) {
 
 bool wants_gpus(const MeterOptions& options) {
   return options.gpus || std::ranges::any_of(options.rails, [](const std::string& rail) {
-           return lower_case(rail).starts_with("gpu");
+           return lower_case(rail).find("gpu") != std::string::npos;
          });
 }
 

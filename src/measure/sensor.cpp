@@ -30,7 +30,7 @@ Machine find_sensors(const std::filesystem::path& root, bool gpus) {
   // Each finder may look at what the earlier ones found, so that no rail is counted twice.
   find_rapl(machine);
   find_jetson(machine);
-  find_hwmon(machine, find_thermal_zones(machine));
+  find_hwmon(machine, find_thermal_zones(machine), gpus);
   find_pi_pmic(machine);
   find_batteries(machine);
   if (gpus) find_nvidia_gpus(machine);

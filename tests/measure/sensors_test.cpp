@@ -313,6 +313,24 @@ TEST_F(Board, MetersOfUnknownWiringAreNeverAdded) {
   EXPECT_NEAR(watts(measured(10, {"power_meter.power1"})), 2, 1e-9);
 }
 
+TEST_F(Board, AGpusPowerIsNeitherTheCpusNorAddedToIt) {
+  hwmon(0, {{"name", "amdgpu"}, {"power1_average", "30000000"}});
+  EXPECT_FALSE(find_sensors(root_.path(), false).has_rail(Role::kGpu));
+  EXPECT_FALSE(find_sensors(root_.path(), false).has_rail(Role::kUnknown));
+  EXPECT_TRUE(find_sensors(root_.path(), true).has_rail(Role::kGpu));
+  put("sys/class/powercap/intel-rapl:0", {{"name", "package-0"}, {"energy_uj", "1"}});
+  EXPECT_TRUE(find_sensors(root_.path(), true).has_rail(Role::kProcessor));
+  EXPECT_FALSE(find_sensors(root_.path(), true).has_rail(Role::kGpu));
+}
+
+TEST_F(Board, AMeterThatAveragesIsAsSlowAsItsInterval) {
+  hwmon(0, {{"name", "power_meter"},
+            {"power1_average", "2000000"},
+            {"power1_average_interval", "5000"}});
+  EXPECT_EQ(measured().at("sensor_period_s"), 5);
+  EXPECT_EQ(measured().at("sound"), false);
+}
+
 TEST_F(Board, ThePi5sRailsPairByName) {
   put("sys/firmware/devicetree/base", {{"model", "Raspberry Pi 5 Model B Rev 1.0"}});
   EXPECT_THAT(found().problems, Contains(HasSubstr("vcgencmd")));

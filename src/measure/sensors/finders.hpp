@@ -13,7 +13,7 @@ void find_rapl(Machine& machine);
 void find_jetson(Machine& machine);
 /// Gives the zones' names, under which they may show again in hwmon.
 std::vector<std::string> find_thermal_zones(Machine& machine);
-void find_hwmon(Machine& machine, const std::vector<std::string>& thermal_zones);
+void find_hwmon(Machine& machine, const std::vector<std::string>& thermal_zones, bool gpus);
 void find_pi_pmic(Machine& machine);
 void find_batteries(Machine& machine);
 void find_nvidia_gpus(Machine& machine);

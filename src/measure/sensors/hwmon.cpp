@@ -10,6 +10,11 @@
 namespace poise::measure {
 namespace {
 
+bool is_gpu_driver(std::string_view name) {
+  return name == "amdgpu" || name == "radeon" || name == "nouveau" || name == "i915" ||
+         name == "xe";
+}
+
 /// One hwmon device. Its files are named like temp1_input and temp1_label.
 class Chip {
  public:
@@ -90,9 +95,13 @@ class Chip {
   void add_meters() {
     const char* suffix = stems("power").empty() ? "_average" : "_input";
     const std::vector<std::string> meters = stems("power", suffix);
+    // The figure of a GPU within a processor includes that processor, so it is never added to one.
+    const bool lone_gpu = is_gpu_driver(name_) && !machine_.has_rail(Role::kProcessor);
+    const Role role = lone_gpu ? Role::kGpu : Role::kUnknown;
     for (const std::string& stem : meters) {
-      add_file_sensor(machine_,
-                      {Kind::kPower, full_name(stem), Role::kUnknown, Method::kSampled, period_s_},
+      const double averaged_ms = Attribute(folder_ / (stem + suffix + "_interval")).number();
+      const double period_s = averaged_ms > 1000 * period_s_ ? averaged_ms / 1000 : period_s_;
+      add_file_sensor(machine_, {Kind::kPower, full_name(stem), role, Method::kSampled, period_s},
                       power_file(stem + suffix), 1e-6);
     }
     if (meters.empty()) return;
@@ -142,7 +151,7 @@ std::vector<std::string> find_thermal_zones(Machine& machine) {
   return names;
 }
 
-void find_hwmon(Machine& machine, const std::vector<std::string>& thermal_zones) {
+void find_hwmon(Machine& machine, const std::vector<std::string>& thermal_zones, bool gpus) {
   for (std::filesystem::path folder : entries(machine.root / "sys/class/hwmon")) {
     // Old drivers keep their files with the device.
     if (!Attribute(folder / "name").is_open()) folder /= "device";
@@ -151,6 +160,8 @@ void find_hwmon(Machine& machine, const std::vector<std::string>& thermal_zones)
     const bool left_alone =
         name == "drivetemp" || name == "nvme" || name.starts_with("ucsi") ||
         Attribute(machine.root / "sys/class/power_supply" / name / "type").is_open();
+    // A GPU says nothing about work on the CPU, and reading it wakes it.
+    if (!gpus && is_gpu_driver(name)) continue;
     if (name.empty() || left_alone || std::ranges::count(thermal_zones, name) > 0) continue;
     Chip(machine, folder, std::move(name)).add_sensors();
   }
