@@ -7,6 +7,7 @@
 #include "train/plugin.hpp"
 #include "train/presets.hpp"
 #include "train/resolve.hpp"
+#include "train/settings.hpp"
 
 namespace poise::cli {
 
@@ -73,6 +74,17 @@ Assignments ConfigFlags::assignments() const {
   for (const std::string& path : file_) all = all + assignments_in_file(path);
   for (const std::string& flag : sets_) all.push_back(assignment_in_flag(flag));
   return all + named_;
+}
+
+void ConfigFlags::require_sets_used() const {
+  const Config config = resolve(assignments());
+  for (const std::string& flag : sets_) {
+    const std::string key = assignment_in_flag(flag).key;
+    if (!setting_applies(config, key)) {
+      throw InputError("{} does not apply to {} on {}", key, name_of(config.algo),
+                       config.env_name());
+    }
+  }
 }
 
 void require_env(const Assignments& given) {

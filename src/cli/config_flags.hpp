@@ -29,6 +29,9 @@ class ConfigFlags {
   /// The preset, then the file, then the flags.
   [[nodiscard]] Assignments assignments() const;
 
+  /// Throws InputError for a --set that is for another learner. Files and presets may serve both.
+  void require_sets_used() const;
+
   int threads = available_cores();
   bool json = false;
 

@@ -25,7 +25,10 @@ struct TrainFlags {
 
 RunRequest request_of(const TrainFlags& flags) {
   RunRequest request{flags.config.assignments(), flags.config.supplied(), flags.out, flags.resume};
-  if (flags.resume.empty() && !request.supplied) require_env(request.given);
+  if (flags.resume.empty() && !request.supplied) {
+    require_env(request.given);
+    if (flags.from.empty()) flags.config.require_sets_used();
+  }
   if (!flags.from.empty()) request.from.emplace(flags.from);
   request.threads = flags.config.threads;
   return request;

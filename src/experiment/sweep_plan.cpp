@@ -35,9 +35,12 @@ Assignments axis_values(const std::string& axis) {
   return values;
 }
 
-std::string value_text(Config config, std::string_view key) {
+/// As it was asked for, since resolving uses some values up.
+std::string value_text(const Assignment& choice) {
+  Config config;
   const std::vector<Setting> settings = settings_of(config);
-  std::string text = std::ranges::find(settings, key, &Setting::key)->text();
+  assign(settings, {choice});
+  std::string text = std::ranges::find(settings, choice.key, &Setting::key)->text();
   std::erase(text, '"');
   return text;
 }
@@ -67,7 +70,7 @@ void SweepPlan::set_grid(const Assignments& base, const std::vector<std::string>
 
   for (const Assignments& choice : choices) {
     Point& point = points.emplace_back(Point{{}, resolve(base + choice)});
-    for (const std::string& key : keys) point.values.push_back(value_text(point.config, key));
+    for (const Assignment& value : choice) point.values.push_back(value_text(value));
   }
   for (const std::string& key : keys) {
     if (std::ranges::none_of(points,

@@ -114,7 +114,7 @@ Score evaluate(const Config& config, const PolicyFile& file, std::int64_t episod
 }
 
 Config evaluation_config(const PolicyFile& file, const Assignments& changes) {
-  Config changed = resolve(file.settings() + changes);
+  Config changed = resolve_changed(file.settings(), changes);
   for (const std::string_view key : differences(resolve(file.settings()), changed)) {
     const bool of_the_world = key.starts_with("rig.") || key == "episode.time_limit";
     if ((!of_the_world || key == "rig.force_levels") && key != "seed" && key != "backend") {

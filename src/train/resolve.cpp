@@ -178,6 +178,14 @@ Config resolve(const Assignments& given) {
   return config;
 }
 
+Config resolve_changed(const Assignments& stored, const Assignments& changes) {
+  if (!sets(changes, "rig.period_s")) return resolve(stored + changes);
+  const Config before = resolve(stored);
+  const double stretch = double{before.rig.period_s} / resolve(stored + changes).rig.period_s;
+  const auto steps = std::max(std::llround(before.episode.time_limit * stretch), 1LL);
+  return resolve(stored + Assignments{{"episode.time_limit", steps}} + changes);
+}
+
 std::vector<std::string_view> differences(Config first, Config second) {
   const std::vector<Setting> ours = settings_of(first);
   const std::vector<Setting> theirs = settings_of(second);

@@ -11,6 +11,9 @@ namespace poise {
 /// another.
 Config resolve(const Assignments& given);
 
+/// `stored` settings with `changes`. If those change a rig's period, an episode keeps its seconds.
+Config resolve_changed(const Assignments& stored, const Assignments& changes);
+
 /// Throws InputError, with the file and line, for a key that is unknown or a value that is unfit.
 void assign(const std::vector<Setting>& settings, const Assignments& assignments);
 

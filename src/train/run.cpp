@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/error.hpp"
 #include "support/folders.hpp"
@@ -86,7 +87,7 @@ Run Run::resume(const std::filesystem::path& folder, const Assignments& given, i
                 std::shared_ptr<External> external) {
   if (!exists(folder))
     throw InputError("{} is not a run: it has no {}", folder.string(), kConfigName);
-  const Assignments stored = settings(folder);
+  Assignments stored = settings(folder);
   const Config before = resolve(stored);
   // Another task would make nonsense of the stored settings before they could be compared.
   for (const Assignment& assignment : given) {
@@ -94,13 +95,17 @@ Run Run::resume(const std::filesystem::path& folder, const Assignments& given, i
       throw InputError("{} is a run on {}", folder.string(), before.env_name());
     }
   }
+  // A run that had no validation needs one to know when it is solved.
+  if (before.train.validate_every == 0 && !before.train.stop_when_solved) {
+    std::erase_if(stored, [](const Assignment& one) { return one.key == "train.validate_every"; });
+  }
   Config config = resolve(stored + given);
   config.external = std::move(external);
   const std::vector<std::string_view> changed = differences(before, config);
   for (const std::string_view key : changed) {
     if (setting_applies(before, key) &&
         !among(key, {"train.max_steps", "train.max_episodes", "train.stop_when_solved",
-                     "train.checkpoint_s", "backend"})) {
+                     "train.validate_every", "train.checkpoint_s", "backend"})) {
       throw InputError("a resumed run cannot change {}; start a new one with --from", key);
     }
   }
@@ -194,7 +199,12 @@ Config transfer_config(const PolicyFile& policy, const Assignments& given) {
   if (asked.env != before.env && !(asked.is_rig() && before.is_rig())) {
     throw InputError("the policy is for {}, not {}", before.env_name(), asked.env_name());
   }
-  Config config = resolve(policy.settings() + given);
+  Config config = resolve_changed(policy.settings(), given);
+  // The learner looks as many seconds ahead as before.
+  if (!sets(given, "learn.discount") && config.rig.period_s != before.rig.period_s) {
+    config.value.discount =
+        std::pow(before.value.discount, config.rig.period_s / before.rig.period_s);
+  }
   for (const std::string_view key : differences(before, config)) {
     if (setting_applies(before, key) &&
         among(key, {"learn.ranges", "episode.past_actions", "rig.force_levels",

@@ -94,3 +94,8 @@ def test_eval_refuses_other_files_and_changes_to_the_policy(poise, policy):
     assert "not a safetensors file" in poise.refusal("eval", "run/config.toml")
     assert "not a poise-policy" in poise.refusal("eval", "run/checkpoint.safetensors")
     assert "rig.force_levels" in poise.refusal("eval", policy, "--set", "rig.force_levels=3")
+
+
+def test_a_flag_for_another_learner_is_not_dropped_silently(poise):
+    refusal = poise.refusal("train", "CartPole-v1", "--set=tabular.buckets=9")
+    assert "tabular.buckets does not apply to dqn" in refusal

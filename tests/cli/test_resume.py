@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+import tomllib
 from safetensors.numpy import load_file
 
 RESULTS = ["policy.safetensors", "checkpoint.safetensors", "episodes.csv", "validations.csv"]
@@ -99,6 +100,25 @@ def test_training_can_start_from_another_policy(poise, algo):
     assert (adapted["algo"], adapted["solved"], adapted["steps"]) == (algo, True, 0)
     assert "is for rig" in poise.refusal("train", "CartPole-v1", "--from", "first")
     assert "rig.force_levels" in poise.refusal("train", "rig", *changed, "--set=rig.force_levels=3")
+
+
+def test_another_period_keeps_the_seconds_of_an_episode_and_of_foresight(poise):
+    brief = ["--set=train.validation_episodes=10", "--set=episode.time_limit=500"]
+    poise.run("train", "rig", *brief, "--out", "first")
+    faster = "--set=rig.period_s=0.005"
+    score = poise.json("eval", "first", faster, "--episodes=4")
+    assert (score["successes"], score["mean_episode_s"]) == (4, pytest.approx(10))
+    poise.run("train", "rig", "--from=first", faster, brief[0], "--out=second")
+    config = tomllib.loads((poise.folder / "second/config.toml").read_text())
+    assert config["episode"]["time_limit"] == 2000
+    assert config["learn"]["discount"] ** 4 == pytest.approx(0.98)
+
+
+def test_a_run_with_no_validation_can_go_on_until_it_is_solved(poise):
+    endless = ["--set=train.stop_when_solved=false", "--set=train.max_steps=300"]
+    poise.run("train", "CartPole-v1", *endless, "--out=run")
+    until_solved = ["--set=train.stop_when_solved=true", "--set=train.max_steps=100000"]
+    assert poise.json("train", "--resume=run", *until_solved)["solved"]
 
 
 @pytest.mark.parametrize("name", ["dqn", "sarsa"])

@@ -103,3 +103,9 @@ def test_the_study_runs_each_learner_on_each_back_end(poise):
         assert (plain["backend"], optimised["backend"]) == ("scalar", "simd")
         assert plain["last_tenth_mean_return"] == optimised["last_tenth_mean_return"]
     assert "did not learn" in poise.run("study", "--only=study-q", "--share=0.004").stdout
+
+
+def test_points_are_named_by_the_values_that_were_asked_for(poise):
+    flags = ["--grid=rig.tolerance=0.1,0.5", "--seeds=1", "--set=train.max_steps=10"]
+    table = poise.run("sweep", "rig", *flags).stdout.splitlines()
+    assert [row.split()[0] for row in table[1:3]] == ["0.1", "0.5"]

@@ -64,10 +64,9 @@ TEST(Table, MissingCellsAreNotZero) {
 
 TEST(Table, ARowThatStartsWithASpreadsheetErrorIsNoComment) {
   for (const std::string error : {"#DIV/0!", "#NAME?", "#REF!", "#WERT!", "#¡VALOR!", "#NV"}) {
-    for (const std::string& text :
-         {"x,y\n1,2\n" + error + ",3\n4,5\n", "x y\n1 2\n" + error + " 3\n4 5\n",
-          "x;y\n" + error + ";" + error + "\n1;2\n4;5\n", "x\n" + error + "\n1\n2\n",
-          error + "\n1\n2\n"}) {
+    for (const char* layout : {"x,y\n1,2\n{0},3\n4,5\n", "x y\n1 2\n{0} 3\n4 5\n",
+                               "x;y\n{0};{0}\n1;2\n4;5\n", "x\n{0}\n1\n2\n", "{0}\n1\n2\n"}) {
+      const std::string text = fmt::format(fmt::runtime(layout), error);
       EXPECT_THAT([&] { numbers_in(text); }, test::refuses("'" + error + "'")) << text;
     }
   }
