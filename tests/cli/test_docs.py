@@ -31,7 +31,8 @@ def pages_with(*kinds):
 @pytest.mark.native("the examples are of full size")
 @pages_with("sh", "console")
 def test_examples_run(poise, page):
-    (poise.folder / "examples").symlink_to(ROOT / "examples")
+    for folder in ("examples", "include"):
+        (poise.folder / folder).symlink_to(ROOT / folder)
     path = f"{poise.path.parent}:{os.environ['PATH']}"
 
     def run(script):
