@@ -44,7 +44,7 @@ void print_study(const Json& runs) {
          number_cell(run["eval_mean_balance_s"], 1),
          number_cell(run["eval_successes"]) + '/' + number_cell(run["eval_episodes"])});
   }
-  fmt::print("{}\n{}\nThis build has no GPU back end, so there are no GPU rows.\n",
+  fmt::print("{}\n{}\nThere are no GPU rows, since that back end is untested.\n",
              aligned_text(time, 2), aligned_text(reward, 3));
 }
 

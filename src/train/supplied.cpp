@@ -29,8 +29,8 @@ struct Survey {
 
   void note(const std::vector<float>& rewards, float discount) {
     double value = 0;
-    for (auto reward = rewards.rbegin(); reward != rewards.rend(); ++reward) {
-      value = *reward + discount * value;
+    for (std::size_t step = rewards.size(); step-- > 0;) {
+      value = rewards[step] + discount * value;
       largest_value = std::max(largest_value, std::abs(value));
     }
   }
