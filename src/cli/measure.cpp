@@ -2,6 +2,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include "cli/commands.hpp"
 #include "cli/meter_options.hpp"
@@ -80,8 +81,14 @@ void run_measure(MeasureArguments& arguments) {
   if (!arguments.out.empty()) out.emplace(arguments.out);
   const Json cost = arguments.log.empty() ? measure_program(arguments) : measure_log(arguments);
   if (out) {
-    out->write(json_text(cost));
-    out->commit();
+    try {
+      out->write(json_text(cost));
+      out->commit();
+    } catch (const std::system_error&) {
+      // It may have taken hours to measure.
+      std::fputs(json_text(cost).c_str(), stdout);
+      throw;
+    }
   } else {
     std::fputs((arguments.json ? json_text(cost) : measure::cost_text(cost, true)).c_str(), stdout);
   }

@@ -29,8 +29,11 @@ struct PageFiles {
 
   /// Returns the paths of the tables.
   std::vector<std::string> write(const report::Page& page) const {
-    write_file(html, page.html());
-    return tables.empty() ? std::vector<std::string>() : page.write_tables(tables);
+    FileSet files;
+    files.add(html).write(page.html());
+    auto paths = tables.empty() ? std::vector<std::string>() : page.write_tables(tables, files);
+    files.commit();
+    return paths;
   }
 
   std::string html;

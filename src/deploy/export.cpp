@@ -196,10 +196,12 @@ class Exporter {
   void write(const std::vector<Output>& outputs, Json& report) const {
     make_folder(request_.out);
     for (const Output& output : outputs) check_replaceable(output);
+    FileSet files;
     for (const Output& output : outputs) {
-      write_file(output.path, output.bytes);
+      files.add(output.path).write(output.bytes);
       report["files"].push_back(output.path.string());
     }
+    files.commit();
   }
 
   const ExportRequest& request_;

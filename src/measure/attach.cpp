@@ -6,26 +6,24 @@
 #include "measure/summary.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/json_count.hpp"
 
 namespace poise::measure {
 namespace {
 
-template <class T>
-std::optional<T> known(const Json& value) {
-  return value.is_null() ? std::nullopt : std::optional(value.get<T>());
-}
-
-Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const Json& own) {
-  const auto runs = std::max<std::uint64_t>(own.at("runs").get<std::uint64_t>(), 1);
-  const auto count = [&](const char* key) {
-    return known<std::uint64_t>(own.at("work").at(key)).value_or(0);
+Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const Json& own,
+                   FileSet& files) {
+  const auto runs = std::max<std::uint64_t>(count_in(own.at("runs")), 1);
+  const auto count = [&](const char* key) -> std::uint64_t {
+    const Json& value = own.at("work").at(key);
+    return value.is_null() ? 0 : count_in(value);
   };
   const Work work{count("episodes"), count("steps"), count("solved")};
   options.run = {own.at("started_unix_s").get<double>(),
                  own.at("seconds").get<double>() * static_cast<double>(runs),
                  own.at("utc_offset_s").get<int>()};
 
-  Cost cost = read_log(log, options);
+  Cost cost = read_log(log, options, files);
   cost.runs = runs;
   cost.work = work;
   Json json = cost_json(cost);
@@ -54,8 +52,10 @@ Json attach_log(const std::filesystem::path& log, LogOptions options,
     Json& cost = summary.contains("cost") ? summary["cost"] : summary;
     if (cost.at("version") > kCostVersion)
       throw InputError("{} was written by a later release of Poise", path.string());
-    cost = cost_from_log(log, options, cost.value("own", cost));
-    write_file(path, json_text(summary));
+    FileSet files;
+    cost = cost_from_log(log, options, cost.value("own", cost), files);
+    files.add(path).write(json_text(summary));
+    files.commit();
     return cost;
   } catch (const Json::exception&) {
     throw InputError("{} does not hold the cost of a measured run", path.string());

@@ -58,7 +58,7 @@ std::pair<std::int64_t, TimeBase> parse_start(const std::string& text) {
 /// One pass over a log whose first row has been read.
 class LogPass {
  public:
-  LogPass(LogSource& log, const LogOptions& options)
+  LogPass(LogSource& log, const LogOptions& options, FileSet& files)
       : log_(log),
         options_(options),
         timed_(log.base || options.interval_s),
@@ -75,8 +75,10 @@ class LogPass {
       lead_s_ = *options.interval_s;
       ledger_.begin_at(0);
     }
-    if (!options.telemetry.empty())
-      telemetry_.emplace(options.telemetry).write(telemetry_header(ledger_));
+    if (!options.telemetry.empty()) {
+      telemetry_ = &files.add(options.telemetry);
+      telemetry_->write(telemetry_header(ledger_));
+    }
   }
 
   Cost run() {
@@ -88,7 +90,7 @@ class LogPass {
                                : static_cast<double>(log_.step) * options_.interval_s.value_or(0));
       ledger_.add(time, log_.values);
       if (idle_) idle_->add(time, log_.values);
-      if (telemetry_ && window_.holds(time))
+      if (telemetry_ != nullptr && window_.holds(time))
         telemetry_->write(
             telemetry_row(ledger_, time - window_.from, started_unix_s(), log_.values));
       if (before > window_.to + kPastWindowSeconds) break;
@@ -101,7 +103,6 @@ class LogPass {
     cost.idle_power_w = idle_ ? idle_->cost(options_.idle_s).mean_power_w : options_.idle_power_w;
     add_notes(cost);
     if (options_.run && !cost.energy_j) refuse_attachment(cost);
-    if (telemetry_) telemetry_->commit();
     return cost;
   }
 
@@ -177,12 +178,19 @@ class LogPass {
   std::optional<Ledger> idle_;
   Timeline timeline_;
   double lead_s_ = 0;
-  std::optional<AtomicFile> telemetry_;
+  AtomicFile* telemetry_ = nullptr;
 };
 
 }  // namespace
 
 Cost read_log(const std::filesystem::path& path, const LogOptions& options) {
+  FileSet files;
+  Cost cost = read_log(path, options, files);
+  files.commit();
+  return cost;
+}
+
+Cost read_log(const std::filesystem::path& path, const LogOptions& options, FileSet& files) {
   check_ranges(options);
   if (std::error_code absent; std::filesystem::equivalent(path, options.telemetry, absent)) {
     throw InputError("the telemetry would replace the log {}", path.string());
@@ -197,7 +205,7 @@ Cost read_log(const std::filesystem::path& path, const LogOptions& options) {
   tidy_names(log->channels);
   log->values.resize(log->channels.size());
   if (!log->next()) throw InputError("{} holds no readings", name);
-  return LogPass(*log, options).run();
+  return LogPass(*log, options, files).run();
 }
 
 }  // namespace poise::measure

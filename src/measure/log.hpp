@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/cost.hpp"
+#include "support/files.hpp"
 
 namespace poise::measure {
 
@@ -45,5 +46,7 @@ struct LogOptions {
 
 /// Streams a log of any known format. Throws InputError for what it cannot read or identify.
 Cost read_log(const std::filesystem::path& path, const LogOptions& options);
+/// The same, with the telemetry left in `files` for the caller to commit.
+Cost read_log(const std::filesystem::path& path, const LogOptions& options, FileSet& files);
 
 }  // namespace poise::measure

@@ -59,6 +59,7 @@ class Meter::Session {
     if (!sampler_.joinable()) return;
     end_sampling();
     join_sampler();
+    write_rows();
   }
 
   void start(const std::filesystem::path& telemetry) {
@@ -69,7 +70,7 @@ class Meter::Session {
     if (!telemetry.empty()) {
       telemetry_.reset(std::fopen(telemetry.c_str(), "we"));
       if (!telemetry_) throw_file_error("write", telemetry);
-      write(telemetry_header(ledger_));
+      unwritten_ = telemetry_header(ledger_);
     }
     counters_.restart();
     gauges_.restart();
@@ -98,6 +99,7 @@ class Meter::Session {
     join_sampler();
     record_first();
     const Sample recorded = record(std::move(last));
+    write_rows();
     if (telemetry_ && std::fclose(telemetry_.release()) != 0) write_error_ = errno;
     return cost(recorded);
   }
@@ -142,7 +144,8 @@ class Meter::Session {
   Sample record(Sample sample) {
     gauges_.poll(sample.values);
     ledger_.add(sample.time_s, sample.values);
-    if (telemetry_) write(telemetry_row(ledger_, sample.time_s, started_unix_s_, sample.values));
+    if (telemetry_)
+      unwritten_ += telemetry_row(ledger_, sample.time_s, started_unix_s_, sample.values);
     return sample;
   }
 
@@ -151,8 +154,13 @@ class Meter::Session {
     first_.reset();
   }
 
-  void write(const std::string& text) {
-    if (std::fputs(text.c_str(), telemetry_.get()) < 0) write_error_ = errno;
+  /// After a failure the file ends at a whole row, and gets no more.
+  void write_rows() {
+    if (telemetry_ && !append_whole(telemetry_.get(), unwritten_)) {
+      write_error_ = errno;
+      telemetry_.reset();
+    }
+    unwritten_.clear();
   }
 
   void sample_until_stopped() {
@@ -171,8 +179,8 @@ class Meter::Session {
       Sample sample = read_counters();
       lock.unlock();
       record(std::move(sample));
-      if (telemetry_ && next - flushed >= std::chrono::seconds(1)) {
-        if (std::fflush(telemetry_.get()) != 0) write_error_ = errno;
+      if (next - flushed >= std::chrono::seconds(1)) {
+        write_rows();
         flushed = next;
       }
     }
@@ -222,6 +230,7 @@ class Meter::Session {
   Ledger ledger_{{}, {}};
   std::optional<Sample> first_;
   File telemetry_;
+  std::string unwritten_;
   std::string telemetry_name_;
   int write_error_ = 0;
 

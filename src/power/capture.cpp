@@ -54,9 +54,7 @@ class TraceWriter {
 
  private:
   void put(const std::string& text) {
-    std::FILE* file = owned_ ? owned_.get() : stdout;
-    if (std::fputs(text.c_str(), file) < 0 || std::fflush(file) != 0)
-      throw_file_error("write", name_);
+    if (!append_whole(owned_ ? owned_.get() : stdout, text)) throw_file_error("write", name_);
   }
 
   std::filesystem::path name_;

@@ -165,13 +165,14 @@ std::string Page::html() const {
   return html.append(page_after_data());
 }
 
-std::vector<std::string> Page::write_tables(const std::filesystem::path& folder) const {
+std::vector<std::string> Page::write_tables(const std::filesystem::path& folder,
+                                            FileSet& files) const {
   make_folder(folder);
   std::vector<std::string> paths;
   for (const Table& table : tables_) {
     const std::string stem = folder / ("table-" + table.id);
-    write_file(paths.emplace_back(stem + ".csv"), table.csv());
-    write_file(paths.emplace_back(stem + ".md"), table.markdown());
+    files.add(paths.emplace_back(stem + ".csv")).write(table.csv());
+    files.add(paths.emplace_back(stem + ".md")).write(table.markdown());
   }
   return paths;
 }

@@ -7,6 +7,7 @@
 #include "report/curves.hpp"
 #include "report/motion/scene.hpp"
 #include "report/table.hpp"
+#include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace poise::report {
@@ -85,8 +86,9 @@ class Page {
 
   /// One file, which loads nothing else.
   [[nodiscard]] std::string html() const;
-  /// Writes table-ID.csv and table-ID.md for each table, and returns their paths.
-  [[nodiscard]] std::vector<std::string> write_tables(const std::filesystem::path& folder) const;
+  /// Adds table-ID.csv and table-ID.md to `files` for each table, and returns their paths.
+  [[nodiscard]] std::vector<std::string> write_tables(const std::filesystem::path& folder,
+                                                      FileSet& files) const;
 
  private:
   void add_item(Json item);

@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import signal
 import time
 
@@ -106,6 +107,21 @@ def test_a_signal_restores_runtime_pm(govern, root, ending):
     assert process.wait() == 0
     assert (folder / "control").read_text() == "on\n"
     assert (folder / "autosuspend_delay_ms").read_text() == "2000\n"
+
+
+def test_a_full_disk_leaves_what_was_saved(poise, root, tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    def saved():
+        return {path.name: path.read_bytes() for path in (root / "var/lib/poise").iterdir()}
+
+    (tmp_path / "govern.toml").write_text(RADIO)
+    command = ["power", "govern", "--config", "govern.toml", "--duration", 0.05]
+    poise.run(*command)
+    before = saved()
+    assert "cannot write" in poise.run(*command, preexec_fn=limit_file_size).stderr
+    assert len(before) == 2 and saved() == before
 
 
 def test_a_disk_that_cannot_be_opened_is_reported(poise):
