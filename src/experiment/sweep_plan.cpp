@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
+#include "support/json_count.hpp"
 #include "train/environment.hpp"
 #include "train/resolve.hpp"
 #include "train/settings.hpp"
@@ -117,8 +118,8 @@ SweepPlan SweepPlan::read(const std::filesystem::path& folder) {
     }
     SweepPlan plan{stored.at("keys"),
                    {},
-                   stored.at("seeds"),
-                   stored.at("eval_episodes"),
+                   count_in(stored.at("seeds")),
+                   count_in(stored.at("eval_episodes"), INT64_MAX / kMaxMembers),
                    stored.at("keep_runs")};
     for (const Json& point : stored.at("points")) {
       plan.points.push_back(

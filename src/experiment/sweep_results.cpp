@@ -7,6 +7,7 @@
 #include "experiment/statistics.hpp"
 #include "support/csv_cell.hpp"
 #include "support/error.hpp"
+#include "support/json_count.hpp"
 #include "train/machine.hpp"
 
 namespace poise {
@@ -39,7 +40,7 @@ struct PointResults {
   std::vector<double> eval_returns;
   std::vector<double> seconds;
 
-  void add(const Json& record) {
+  void add(const Json& record, std::int64_t eval_episodes) {
     const auto number_or = [&](const char* key, double missing) {
       return record.at(key).is_null() ? missing : record.at(key).get<double>();
     };
@@ -47,7 +48,9 @@ struct PointResults {
     judged += record.at("solved").is_null() ? 0 : 1;
     solved += record.at("solved") == true ? 1 : 0;
     diverged += record.at("status") == "diverged" ? 1 : 0;
-    eval_successes += static_cast<std::int64_t>(number_or("eval_successes", 0));
+    if (const Json& successes = record.at("eval_successes"); !successes.is_null()) {
+      eval_successes += count_in(successes, eval_episodes);
+    }
     // Runs that failed still count, as the slowest and the worst.
     steps_to_solve.push_back(number_or("steps_to_solve", HUGE_VAL));
     eval_returns.push_back(number_or("eval_mean_return", -HUGE_VAL));
@@ -106,19 +109,15 @@ void read_journals(const std::filesystem::path& folder, const SweepPlan& plan,
     if (entry.path().extension() != ".jsonl") continue;
     std::int64_t line_number = 0;
     for_whole_lines(entry, [&](const std::string& line) {
-      const auto damaged = [&] {
-        return InputError("{}, line {} is damaged; delete the line to do that run again",
-                          entry.path().string(), line_number);
-      };
       ++line_number;
       try {
         const Json record = Json::parse(line);
-        const std::int64_t member = record.at("member");
-        if (member < 0 || member >= plan.members()) throw damaged();
+        const std::int64_t member = count_in(record.at("member"), plan.members() - 1);
         if (!seen[member]) visit(member, record);
         seen[member] = true;
       } catch (const Json::exception&) {
-        throw damaged();
+        throw InputError("{}, line {} is damaged; delete the line to do that run again",
+                         entry.path().string(), line_number);
       }
     });
   }
@@ -158,9 +157,9 @@ Json summarise_sweep(const std::filesystem::path& folder, const SweepPlan& plan)
   std::int64_t steps = 0;
   std::int64_t episodes = 0;
   read_journals(folder, plan, [&](std::int64_t member, const Json& record) {
-    results[member / plan.seeds].add(record);
-    steps += record.at("steps").get<std::int64_t>();
-    episodes += record.at("episodes").get<std::int64_t>();
+    results[member / plan.seeds].add(record, plan.eval_episodes);
+    steps += count_in(record.at("steps"), INT64_MAX - steps);
+    episodes += count_in(record.at("episodes"), INT64_MAX - episodes);
     std::string row = std::to_string(member);
     for (const std::string& value : plan.points[member / plan.seeds].values) {
       // Values are ours, not users' text: numbers, names from a list, or lists of numbers.

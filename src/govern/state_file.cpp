@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace poise::govern {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr std::string_view kBudgetMagic = "POISEBUD";
 constexpr std::string_view kLearnedMagic = "POISELRN";
 constexpr std::uint32_t kStateFileVersion = 1;
+constexpr const char* kOutOfRange = "its values are out of range";
 constexpr std::size_t kBootIdBytes = 36;
 constexpr Nanos kQuarterHour = power::kDay / 96;
 /// A cycle is remembered for this many, counting the one in which it began.
@@ -130,6 +132,11 @@ Budget decode_budget(std::string_view bytes, const Instant& instant) {
   FieldReader file(bytes, kBudgetMagic);
   BudgetFields fields;
   each_field(file, fields);
+  if (fields.boot < 0 || fields.boot > kNever || fields.into_quarter < 0 ||
+      fields.into_quarter >= kQuarterHour ||
+      std::accumulate(fields.cycles.begin(), fields.cycles.end(), std::uint64_t{0}) > UINT32_MAX) {
+    throw DamagedState(kOutOfRange);
+  }
   const bool same_boot = !instant.boot_id.empty() && fields.boot_id == padded(instant.boot_id);
   // Without a boot id, a restart cannot be told from a reboot.
   const Nanos passed = same_boot                 ? instant.boot - fields.boot
@@ -140,9 +147,7 @@ Budget decode_budget(std::string_view bytes, const Instant& instant) {
                power::kDay;
   Budget budget{.complete = fields.complete != 0};
   for (const std::uint32_t count : fields.cycles) {
-    for (std::uint32_t cycle = 0; cycle < count && time >= 0; ++cycle) {
-      budget.cycles.add(std::min(time, instant.now));
-    }
+    if (count > 0 && time >= 0) budget.cycles.add(std::min(time, instant.now), count);
     time += kQuarterHour;
   }
   budget.cycles.advance(instant.now);
@@ -160,6 +165,7 @@ Learned decode_learned(std::string_view bytes) {
   FieldReader file(bytes, kLearnedMagic);
   Learned learned;
   each_field(file, learned);
+  if (!learned.policy.is_sound()) throw DamagedState(kOutOfRange);
   return learned;
 }
 

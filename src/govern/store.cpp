@@ -47,7 +47,7 @@ power::CycleLog Store::load_budget(const Instant& instant, std::uint32_t per_day
   system_.log(fmt::format(
       "{}.budget does not tell how many cycles were used, so the next 24 hours' count as spent",
       state_stem_));
-  while (cycles.used() < per_day) cycles.add(instant.now);
+  cycles.add(instant.now, per_day);
   return cycles;
 }
 

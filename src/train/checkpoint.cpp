@@ -49,7 +49,14 @@ void load_checkpoint(const std::filesystem::path& path, const StateLister& state
       std::string_view(reinterpret_cast<const char*>(&crc), sizeof crc)) {
     throw InputError("{} is damaged: its checksum is wrong", path.string());
   }
-  TensorVisitor load([&](const Tensor& tensor) { file.load(tensor); });
+  TensorVisitor load([&](const Tensor& tensor) {
+    file.load(tensor);
+    // The trainer allocates this many before it asks for the tensor that they are for.
+    if (tensor.name == "best.policy_bytes" &&
+        *reinterpret_cast<const std::uint64_t*>(tensor.layout.data) > covered) {
+      throw InputError("{} is damaged: its best policy is larger than the file", path.string());
+    }
+  });
   state(load);
 }
 

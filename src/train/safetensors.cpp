@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "support/error.hpp"
-#include "support/json.hpp"
+#include "support/json_count.hpp"
 
 namespace poise {
 
@@ -46,18 +46,23 @@ SafetensorsFile::SafetensorsFile(std::string bytes, std::string origin)
   if (data_start > bytes_.size()) throw InputError("{} is truncated", origin_);
 
   try {
-    const Json header = Json::parse(std::string_view(bytes_).substr(sizeof length, length));
+    // Json keeps keys in order, by searches and recursive copies that a damaged header could abuse.
+    const auto header =
+        nlohmann::json::parse(std::string_view(bytes_).substr(sizeof length, length));
     for (const auto& [name, fields] : header.items()) {
       if (name == "__metadata__") {
         metadata_ = fields.get<Metadata>();
         continue;
       }
-      const auto [begin, end] = fields.at("data_offsets").get<std::array<std::size_t, 2>>();
+      const std::size_t begin = count_in(fields.at("data_offsets").at(0));
+      const std::size_t end = count_in(fields.at("data_offsets").at(1));
       if (begin > end || end > bytes_.size() - data_start) {
         throw InputError("{} is truncated", origin_);
       }
-      entries_[name] = {fields.at("dtype"), fields.at("shape"), data_start + begin,
-                        data_start + end};
+      std::vector<std::size_t> shape;
+      for (const auto& length_of_axis : fields.at("shape"))
+        shape.push_back(count_in(length_of_axis));
+      entries_[name] = {fields.at("dtype"), std::move(shape), data_start + begin, data_start + end};
     }
   } catch (const Json::exception&) {
     throw InputError("{} is not a safetensors file: its header is damaged", origin_);

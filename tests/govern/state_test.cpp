@@ -1,5 +1,8 @@
+#include <zlib.h>
+
 #include "govern/governed.hpp"
 #include "govern/mounts.hpp"
+#include "govern/state_file.hpp"
 #include "support/files.hpp"
 
 namespace poise::govern::test {
@@ -187,6 +190,24 @@ TEST_F(SavedState, TheDisksUnderAFolderAreFoundThroughEveryLayer) {
 
   machine.mount_state_folder("0:32", "overlay overlay");
   EXPECT_TRUE(backing_of(root, root / "var").includes("sda"));
+}
+
+// As a release with a fault might write them. Loaded, they would index out of bounds or overflow.
+TEST_F(SavedState, ValuesOutOfRangeAreDamageThoughTheChecksumIsRight) {
+  const auto spoilt = [](const char* name, std::size_t at, std::size_t count) {
+    std::string file = bytes(poise::test::kSourceDir / "tests/stored/governor" / name);
+    file.replace(at, count, count, '\x7F').resize(file.size() - 4);
+    const auto crc = crc32_z(0, reinterpret_cast<const Bytef*>(file.data()), file.size());
+    return file.append(reinterpret_cast<const char*>(&crc), 4);
+  };
+  const auto damage = testing::ThrowsMessage<DamagedState>(testing::HasSubstr("out of range"));
+  for (const std::size_t at : {16, 24, 68}) {  // The time of boot, the phase and the cycles.
+    const std::string file = spoilt("ata-DISK.budget", at, at == 68 ? 12 : 8);
+    EXPECT_THAT([&] { decode_budget(file, {"", 0, 3 * power::kDay}); }, damage) << at;
+  }
+  for (const std::size_t at : {84, 92, 4300, 4756, 4764}) {  // One in each part of the learner.
+    EXPECT_THAT([&] { decode_learned(spoilt("ata-DISK.learned", at, 8)); }, damage) << at;
+  }
 }
 
 // They were written after examples/power/home-nas.csv, with the default settings.

@@ -25,10 +25,10 @@ class CycleLog {
     }
   }
 
-  constexpr void add(Nanos now) {
+  constexpr void add(Nanos now, std::uint32_t cycles = 1) {
     advance(now);
-    ++counts_[newest_ % kSlots];
-    ++used_;
+    counts_[newest_ % kSlots] += cycles;
+    used_ += cycles;
   }
 
   [[nodiscard]] constexpr std::uint32_t used() const { return used_; }

@@ -73,6 +73,11 @@ class Cases {
     put_first(repeats_, static_cast<std::uint8_t>(repeats));
   }
 
+  [[nodiscard]] constexpr bool is_sound() const {
+    return size_ >= 0 && size_ <= Shape::kCases &&
+           *std::max_element(bins_.begin(), bins_.end()) < Scale::kCount;
+  }
+
  private:
   static constexpr int kMaxRepeats = 16;
   static_assert(kBroadWeight[0] + kSharpWeight[0] <= UINT32_MAX / kMaxRepeats / Shape::kCases,

@@ -73,6 +73,13 @@ class History {
     }
   }
 
+  [[nodiscard]] constexpr bool is_sound() const {
+    return trend_ >= 0 && trend_ <= log(kMaxTicks) &&
+           std::max({gaps_[0], gaps_[1], pauses_[0], pauses_[1], pauses_[2], last_rest_,
+                     last_cycle_, session_time_, run_gaps_, burst_gaps_, last_burst_gaps_,
+                     session_gaps_, session_pauses_}) <= kMaxTicks;
+  }
+
  private:
   static constexpr Ticks kBreakEven = Ladder::kTicksPerBreakEven;
   static constexpr Ticks kBlip = kBreakEven / 128;

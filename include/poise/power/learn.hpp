@@ -59,6 +59,11 @@ class Guard {
     break_even_ = timeout_ = 0;
   }
 
+  [[nodiscard]] constexpr bool is_sound() const {
+    constexpr std::int32_t kMost = kMostSaved * kMaxTicks;
+    return balance_ >= -kMost && balance_ <= kMost && std::max(timeout_, break_even_) <= kMaxTicks;
+  }
+
  private:
   static constexpr Ticks kCredit = 4;  ///< In break-evens, as is the next.
   static constexpr Ticks kMostSaved = 64;
@@ -110,6 +115,12 @@ class Learner {
     history_.observe(moment, length, counts);
   }
 
+  [[nodiscard]] constexpr bool is_sound() const {
+    return history_.is_sound() && cases_.is_sound() &&
+           std::all_of(guards_.begin(), guards_.end(),
+                       [](const Guard& guard) { return guard.is_sound(); });
+  }
+
  private:
   History history_;
   Cases<Shape> cases_;
@@ -140,6 +151,11 @@ class LearnPolicy {
     learner_.observe(moment(ladder, start), ticks_before(ladder, length),
                      std::min(ladder.count, Shape::kSteps));
     busy_since_ = start + length;
+  }
+
+  /// Whether bytes that were loaded into it are within the ranges that its arithmetic relies on.
+  [[nodiscard]] constexpr bool is_sound() const {
+    return busy_since_ >= 0 && busy_since_ <= 2 * kNever && learner_.is_sound();
   }
 
  private:
