@@ -75,6 +75,27 @@ sanitize: test-tools
 	$(CTEST) $(BUILD)-sanitize
 	POISE=$(BUILD)-sanitize/poise $(PYTEST)
 
+# Every reader that we wrote, under libFuzzer with AddressSanitizer and UBSan.
+.PHONY: fuzz tsan
+FUZZ_SECONDS ?= 60
+FUZZ_FLAGS ?= -O1 -g1
+fuzz:
+	@scripts/install-packages $(BUILD_PACKAGES) clang libclang-rt-dev
+	CC=clang CXX=clang++ $(CONFIGURE) -B $(BUILD)-fuzz -DPOISE_GIF=OFF \
+	  -DPOISE_SANITIZE=address,undefined,fuzzer-no-link -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_CXX_FLAGS='$(FUZZ_FLAGS)'
+	cmake --build $(BUILD)-fuzz -j $(JOBS) --target poise_fuzz
+	scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+# Everything that runs on several threads, under ThreadSanitizer.
+tsan: test-tools
+	$(CONFIGURE) -B $(BUILD)-tsan -DPOISE_TESTS=ON -DPOISE_SANITIZE=thread \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-Og -g1'
+	cmake --build $(BUILD)-tsan -j $(JOBS) --target poise measure_test
+	$(CTEST) $(BUILD)-tsan/tests/measure
+	POISE=$(BUILD)-tsan/poise $(VENV)/bin/pytest -q tests/cli tests/govern \
+	  -k 'threads or test_govern or test_measure_runs or damaged_run'
+
 freestanding:
 	@scripts/install-packages $(ARM_PACKAGES)
 	@mkdir -p $(BUILD)
