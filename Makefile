@@ -88,13 +88,14 @@ fuzz:
 	scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 # Everything that runs on several threads, under ThreadSanitizer.
+TSAN_FLAGS ?= -O1 -g1
 tsan: test-tools
 	$(CONFIGURE) -B $(BUILD)-tsan -DPOISE_TESTS=ON -DPOISE_SANITIZE=thread \
-	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-Og -g1'
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='$(TSAN_FLAGS)'
 	cmake --build $(BUILD)-tsan -j $(JOBS) --target poise measure_test
 	$(CTEST) $(BUILD)-tsan/tests/measure
 	POISE=$(BUILD)-tsan/poise $(VENV)/bin/pytest -q tests/cli tests/govern \
-	  -k 'threads or test_govern or test_measure_runs or damaged_run'
+	  -k 'threads or test_govern or test_measure_command or damaged_run'
 
 freestanding:
 	@scripts/install-packages $(ARM_PACKAGES)

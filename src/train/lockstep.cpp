@@ -55,8 +55,8 @@ void push_lanes(const Lanes<Rig::State*>& rigs, const Lanes<Rig::Push>& pushes, 
 
 }  // namespace
 
-// With AVX2, one vector holds every lane.
-#if defined(__x86_64__) && !defined(__clang__)
+// With AVX2, one vector holds every lane. ThreadSanitizer is not yet up when a clone is chosen.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 [[gnu::flatten, gnu::target_clones("avx2", "default")]]
 #endif
 void push_in_lockstep(const RigSettings& settings, const Lanes<Rig::State*>& rigs,
