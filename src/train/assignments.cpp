@@ -28,7 +28,7 @@ void flatten(const toml::table& table, const std::string& prefix, std::string_vi
     } else if (key != "format") {
       assignments.push_back(
           {key, json_of(node), fmt::format("{}, line {}", origin, node.source().begin.line)});
-    } else if (node.value_or(0) != kConfigFormat) {
+    } else if (node.value_or(0.0) != kConfigFormat) {
       throw InputError("{} is not in format {}; a later Poise may read it", origin, kConfigFormat);
     }
   }

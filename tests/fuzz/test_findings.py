@@ -56,3 +56,9 @@ def test_a_sweeps_counts_are_counts(poise, tmp_path, pattern, key, value):
     (path,) = (tmp_path / "sweep").glob(pattern)
     path.write_text(json.dumps(json.loads(path.read_text()) | {key: value}) + "\n")
     assert "is damaged" in poise.refusal("sweep", "--merge", "sweep", "--out=merged")
+
+
+def test_a_format_too_large_for_an_integer(poise, tmp_path):
+    path = shutil.copytree(STORED, tmp_path / "run") / "config.toml"
+    path.write_text(path.read_text().replace("format = 1", "format = 1e38"))
+    assert "is not in format 1" in poise.refusal("train", "--resume", "run")
