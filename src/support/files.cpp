@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -59,8 +60,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
-      draft_(path_.parent_path() /
-             fmt::format(".{}.{}.poise-draft", path_.filename().string(), getpid())) {
+      // Containers that share a folder may have the same process id.
+      draft_(path_.parent_path() / fmt::format(".{}.{:08x}.poise-draft", path_.filename().string(),
+                                               std::random_device()())) {
   // /dev/stdout looks like an ordinary file when it is redirected to one.
   std::error_code unreachable;
   if (const auto found = std::filesystem::status(path_, unreachable);
@@ -102,7 +104,6 @@ void AtomicFile::sync() {
 
 void AtomicFile::name_draft() {
   if (named_) return;
-  std::remove(draft_.c_str());  // An earlier process may have had our id.
   const std::string nameless = open_file_path(file_);
   named_ = linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0;
   if (!named_) throw_file_error("write", path_);
