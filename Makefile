@@ -25,7 +25,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(CMA
 WITH_PYTHON = -DPOISE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 CXX_FILES = $(shell git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
-PYTEST = $(VENV)/bin/pytest -q -n $(JOBS) --dist loadfile
+PYTEST = $(VENV)/bin/pytest -q -n $(JOBS) --dist loadfile --timeout 600
 
 .PHONY: bench-tools all test test-tools lint format sanitize freestanding clean
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 EMULATED = "POISE_ARM64" in os.environ
+
+# A shell's background jobs inherit these as ignored, and tests that send them would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for inherited in (signal.SIGQUIT, signal.SIGHUP):
+    signal.signal(inherited, signal.SIG_DFL)
 
 
 def pytest_runtest_setup(item):
