@@ -15,7 +15,7 @@ def test_the_tutorial_balances_a_pole(poise):
     for name, text in zip(["model.toml", "rig.toml"], files, strict=True):
         (poise.folder / name).write_text(text)
     (poise.folder / "keys").write_text("\n" * 5)
-    script = "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
+    script = "".join(re.findall(r"```shell\n(.*?)```", tutorial, re.DOTALL))
     serve, *commands = (shlex.split(line, comments=True) for line in script.splitlines())
     rig = poise.start(*serve[1:], "--stepped")
     try:

@@ -1,8 +1,10 @@
 """Calibration, driving, faults and learning, over the serial link."""
 
+import contextlib
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 import tomllib
@@ -104,11 +106,22 @@ def test_a_frozen_sensor_stops_the_motor(poise, virtual):
     assert rig.finish().trace[-1]["duty"] == 0
 
 
+def has_logged(process, folder):
+    """The log's draft has no name, so it is found among the open files."""
+    for file in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            target = file.readlink()
+            is_draft = target.parent == folder and target.name.startswith(("#", ".log.csv"))
+            if is_draft and file.stat().st_size:
+                return True
+    return False
+
+
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "SIGUSR1"])
 def test_a_signal_stops_the_motor_within_two_periods(poise, virtual, eventually, name):
     rig = virtual()
     drive = poise.start("drive", "--lqr", "--shake", RIG, "--log=log.csv")
-    eventually(lambda: any(path.stat().st_size for path in poise.folder.glob(".log.csv*")))
+    eventually(lambda: has_logged(drive, poise.folder))
     number = getattr(signal, name)
     drive.send_signal(number)
     drive.communicate()
