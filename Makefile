@@ -73,7 +73,7 @@ sanitize: test-tools
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1'
 	cmake --build $(BUILD)-sanitize -j $(JOBS)
 	$(CTEST) $(BUILD)-sanitize
-	POISE=$(BUILD)-sanitize/poise $(PYTEST)
+	POISE=$(BUILD)-sanitize/poise $(PYTEST) -m 'not slow'
 
 # Every reader that we wrote, under libFuzzer with AddressSanitizer and UBSan.
 .PHONY: fuzz tsan
@@ -130,7 +130,7 @@ arm64-test: arm64 firmware
 	cmake --build $(BUILD)-arm64 -j $(JOBS)
 	$(CTEST) $(BUILD)-arm64
 	POISE=scripts/emulated-poise POISE_ARM64=$(abspath $(BUILD)-arm64/poise) \
-	  POISE_FIRMWARE=$(BUILD)-firmware $(PYTEST)
+	  POISE_FIRMWARE=$(BUILD)-firmware $(PYTEST) -m 'not slow'
 
 # The module for --backend cuda, which has never run on a GPU: see docs/gpu.md. Without a toolkit
 # on the PATH, it is compiled by NVIDIA's wheels.

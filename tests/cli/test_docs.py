@@ -28,7 +28,7 @@ def pages_with(*kinds):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@pytest.mark.native("the examples are of full size")
+@pytest.mark.slow
 @pages_with("sh", "console")
 def test_examples_run(poise, page):
     for folder in ("examples", "include"):

@@ -21,7 +21,7 @@ def test_each_learner_balances_the_rig(poise, algo):
     assert (score["episodes"], score["mean_episode_s"]) == (20, pytest.approx(60, abs=4))
 
 
-@pytest.mark.native("it takes minutes")
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env", "algo", "threshold"),
     [

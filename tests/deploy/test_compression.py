@@ -53,7 +53,7 @@ def test_a_budget_changes_no_more_than_it_must(export):
     assert (tighter["shape"], tighter["precision"]) == (whole["shape"], "int16")
 
 
-@pytest.mark.native("it takes long")
+@pytest.mark.slow
 def test_a_kilobyte_holds_the_rig(export):
     report = export("rig", "--flash=1KB")
     assert report["flash_bytes"] <= 1024
@@ -69,7 +69,7 @@ def test_a_lost_skill_is_refused_unless_forced(poise, trained, tmp_path):
     assert (tmp_path / "out/policy.c").exists()
 
 
-@pytest.mark.native("it takes long")
+@pytest.mark.slow
 def test_threads_change_no_byte(export, tmp_path):
     files = []
     for threads in (1, 3):
