@@ -27,6 +27,8 @@ if(POISE_STATIC)
   # Debian has only shared builds of these three. Highway's also takes NEON to include the crypto
   # extension, which a Pi 4 lacks; without dispatch at run time, it never asks.
   poise_headers(fmt::fmt fmt/core.h FMT_HEADER_ONLY)
+  # GCC 12 sees an index of -1 in fmt 9's digits once it inlines them.
+  target_compile_options(fmt::fmt INTERFACE -Wno-array-bounds)
   poise_headers(tomlplusplus::tomlplusplus toml++/toml.h)
   poise_headers(hwy::hwy hwy/highway.h HWY_COMPILE_ONLY_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
