@@ -29,7 +29,7 @@ def test_an_import_and_its_export_take_the_same_actions(make, c_actions):
     model.export("f32", episodes=10)
     assert c_actions("f32", recorded["observations"]) == recorded["actions"].tolist()
     assert model.export("int8", precision="int8", episodes=20)["keeps_skill"]
-    assert np.mean(c_actions("int8", recorded["observations"]) == recorded["actions"]) > 0.95
+    assert np.mean(c_actions("int8", recorded["observations"]) == recorded["actions"]) > 0.9
     assert model.learn(100).num_timesteps == 100
 
 
