@@ -19,6 +19,12 @@
 namespace poise::cli {
 namespace {
 
+/// It would otherwise be easy to replace a real rig's model or calibration.
+void prepare_new_toml(std::string_view flag, const std::string& path) {
+  prepare_output(flag, path, ".toml");
+  if (std::filesystem::exists(path)) throw InputError("{} exists; name another file", path);
+}
+
 struct CalibrateFlags {
   std::string rig;
   float lean_deg = 20;
@@ -83,12 +89,7 @@ void advise_on_zero(const drive::RigFile& file, float angle_offset_rad) {
 void identify_rig(const IdentifyFlags& flags) {
   const auto file = drive::RigFile::read(flags.rig);
   const RigSettings guess = drive::model_config(file).rig;
-  if (!flags.out.empty()) {
-    prepare_output("--out", flags.out, ".toml");
-    if (std::filesystem::exists(flags.out)) {
-      throw InputError("{} exists; name another file", flags.out);
-    }
-  }
+  if (!flags.out.empty()) prepare_new_toml("--out", flags.out);
   std::vector<drive::Stretch> log;
   for (const std::string& path : flags.logs) {
     std::ranges::move(drive::read_log(path, guess.period_s), std::back_inserter(log));
@@ -136,11 +137,7 @@ void serve_virtual_rig(const VirtualFlags& flags) {
   if (!options.trace.empty()) prepare_output("--trace", options.trace, ".csv");
   drive::Apparatus apparatus(config.rig, config.seed, options.incremental);
   if (!flags.calibration.empty()) {
-    // It would otherwise be easy to replace a real rig's.
-    if (std::filesystem::exists(flags.calibration)) {
-      throw InputError("{} exists; name another file", flags.calibration);
-    }
-    prepare_output("--calibration", flags.calibration, ".toml");
+    prepare_new_toml("--calibration", flags.calibration);
     write_file(flags.calibration, apparatus.calibration().text());
   }
   drive::serve(apparatus, options, catch_interrupts(), [&] {
