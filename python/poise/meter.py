@@ -31,7 +31,7 @@ class Meter:
         Args:
             interval_s: Between samples.
             rails: The power rails to add up; by default the best that there are.
-            gpus: Whether NVIDIA GPUs count.
+            gpus: Whether GPUs count.
             idle_s: Measure idle power for this long first, and also give figures net of it.
             telemetry: A CSV file for the samples.
         """
