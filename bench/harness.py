@@ -6,9 +6,10 @@ import subprocess
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-POISE = os.environ.get("POISE", "build/poise")
+POISE = Path(os.environ.get("POISE", "build/poise")).resolve()
 CORES = sorted(os.sched_getaffinity(0))
 
 

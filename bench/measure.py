@@ -129,8 +129,7 @@ def measured(poise: str, *command: str) -> tuple[float, float]:
     return cost["seconds"], cost["peak_memory_bytes"] / 2**20
 
 
-def time_log(poise: str, log: Path, name: str, megabytes: int) -> None:
-    layout = FORMATS[name]
+def write_log(log: Path, layout: Format, megabytes: int) -> None:
     hour = "".join(layout.row(i, f"{i // 60:02}:{i % 60:02}") + "\n" for i in range(3600)).encode()
     with log.open("wb") as file:
         file.write(layout.header.encode())
@@ -138,6 +137,11 @@ def time_log(poise: str, log: Path, name: str, megabytes: int) -> None:
         while file.tell() < megabytes * 1e6:
             file.write(hour.replace(b"~", layout.hour(hours).encode()))
             hours += 1
+
+
+def time_log(poise: str, log: Path, name: str, megabytes: int) -> None:
+    layout = FORMATS[name]
+    write_log(log, layout, megabytes)
     commands = {"poise": [poise, "measure", "--log", str(log)]}
     if layout.pandas and importlib.util.find_spec("pandas"):
         commands["pandas"] = [sys.executable, "-c", layout.pandas, str(log)]

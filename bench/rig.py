@@ -20,14 +20,13 @@ from typing import Any
 
 from harness import POISE, print_row, sets
 
-PROGRAM = Path(POISE).resolve()
 PERIOD_S = 0.02
 MASSES = {"cart_mass_kg": 0.17, "rod_mass_kg": 0.17, "weight_mass_kg": 0.09}
 RIG = "--rig=rig.toml"
 
 
 def start(folder: Path, *arguments: object) -> subprocess.Popen[str]:
-    command = [str(PROGRAM), *map(str, arguments), "--json"]
+    command = [str(POISE), *map(str, arguments), "--json"]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
 
