@@ -20,16 +20,23 @@ void read_requests(const std::filesystem::path& path, const TraceOptions& option
           ? Format::kUnstated
           : static_cast<Format>(find_name("format", options.format, kFormatNames));
   const bool unstated = format == Format::kUnstated;
-  if (format == Format::kPcap) return read_pcap(path, out);
+  const auto read_packets = [&] {
+    refuse_disk_choice(options, path.string(), "a packet capture");
+    read_pcap(path, out);
+  };
+  if (format == Format::kPcap) return read_packets();
 
   tabular::LineReader lines(path);
   if (unstated && is_pcap(lines.head())) {
     if (!std::filesystem::is_regular_file(path)) {
       throw InputError("{} is a packet capture in a pipe; give --format pcap", lines.name());
     }
-    return read_pcap(path, out);
+    return read_packets();
   }
-  if (format == Format::kFio || (unstated && is_fio(lines.head()))) return read_fio(lines, out);
+  if (format == Format::kFio || (unstated && is_fio(lines.head()))) {
+    refuse_disk_choice(options, lines.name(), "a fio log");
+    return read_fio(lines, out);
+  }
   if (format == Format::kBlkparse || (unstated && is_blkparse(lines))) {
     return read_blkparse(lines, options, out);
   }

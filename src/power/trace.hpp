@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -30,8 +31,8 @@ struct TraceOptions {
   std::string time_column;
   std::string duration_column;
   std::string signal_column;
-  std::string disk;                 ///< Which one, in a trace of several.
-  double busy_above_percent = 0.1;  ///< Windows reports an idle disk as 99.9 to 100.1% idle.
+  std::string disk;                          ///< Which one, in a trace of several.
+  std::optional<double> busy_above_percent;  ///< By default 0, or the noise of Windows' counter.
 };
 
 /// Streams a file, a pipe or ("-") standard input in fixed memory. Throws InputError for a fault,

@@ -94,6 +94,8 @@ Column parse_column(std::string_view title) {
     column.unit = known_unit(inside).value_or(lower_case(trimmed(inside)));
     title = title.substr(0, open);
   }
+  // sysstat and Windows put this unit first: "%util", "% Idle Time".
+  if (title.size() > 1 && consume(title, "%") && column.unit.empty()) column.unit = "%";
   std::vector<std::string> words = words_of(title);
   if (column.unit.empty() && !words.empty()) {
     column.unit = known_unit(words.back()).value_or("");

@@ -119,6 +119,66 @@ def test_formats_without_durations(energy, name):
 TWO_DISKS = blkparse(*[("8,0", t, "Q", 8) for t in (0, 2, 100)], ("8,16", 150, "Q", 8))
 
 
+def percentages(title, idle=False):
+    """PLAIN, sampled each second."""
+    busy = [{1: 100, 3: 50, 101: 25}.get(at, 0) for at in range(103)]
+    rows = [f"{at},{100 - part if idle else part}\n" for at, part in enumerate(busy)]
+    return f"time_s,{title}\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    "title", ["%util", "% util", "%busy", "%idle", "Util_pct", "% Busy Time", "Idle Time (%)"]
+)
+def test_a_percentage_is_known_however_it_is_titled(energy, title):
+    assert energy(percentages(title, "idle" in title.lower())) == pytest.approx(WITH_DURATIONS)
+
+
+def test_a_percentage_that_may_be_of_something_else_must_be_named(poise, arguments, energy):
+    trace = percentages("sda %idle", idle=True)
+    assert "'sda %idle' may be a sampled signal" in poise.refusal(*arguments(trace))
+    assert energy(trace, "--signal-column", 2) == pytest.approx(WITH_DURATIONS)
+
+
+def test_brief_requests_are_noise_only_in_windows_idle_time(poise, arguments):
+    def requests(title, rest, brief, *more):
+        trace = f"time_s,{title}\n0,{rest}\n10,50\n20,{rest}\n30,{brief}\n40,{rest}\n"
+        return poise.json(*arguments(trace, *more))["requests"]
+
+    assert requests("util_pct", 0, 0.04) == requests("%idle", 100, 99.96) == 2
+    assert requests("util_pct", 0, 0.04, "--busy-above", 0.1) == 1
+    assert requests("% Idle Time", 100, 99.96) == 1
+    assert requests("% Idle Time", 100, 99.96, "--busy-above", 0) == 2
+
+
+SADF = "h;-1;2026-01-01 00:00:00 UTC;LINUX-RESTART\t(4 CPU)\n"
+SADF += "# hostname;interval;timestamp;DEV;tps;rkB/s;await;%util\n" + "".join(
+    f"h;1;2026-01-01 00:{at // 60:02}:{at % 60:02} UTC;{disk};1.00;0.00;0.00;{part:.2f}\n"
+    for at in range(103)
+    for disk, part in [("sda", {1: 100, 3: 50, 101: 25}.get(at, 0)), ("sdb", 90)]
+)
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [SADF, "time_s,Device,duration_s\n0,sda,1\n1,sdb,50\n2,sda,0.5\n100,sda,0.25\n"],
+    ids=["sadf", "requests"],
+)
+def test_a_table_of_several_disks_needs_one_chosen(poise, arguments, energy, trace):
+    assert energy(trace, "--disk", "sda") == pytest.approx(WITH_DURATIONS)
+    assert "has disks sda and sdb; choose one with --disk" in poise.refusal(*arguments(trace))
+    assert "no requests for disk sdc" in poise.refusal(*arguments(trace, "--disk", "sdc"))
+
+
+def test_a_column_named_disk_may_hold_something_else(energy):
+    assert energy("time_s,Disk (MB)\n0,1\n2,7\n100,3\n") == INSTANTS
+    assert energy(TIMED["words"].replace("state", "disk")) == WITH_DURATIONS
+
+
+@pytest.mark.parametrize("name", ["one column", "fio 3", "pcap"])
+def test_a_disk_cannot_be_chosen_where_none_is_named(poise, arguments, name):
+    assert "--disk cannot apply" in poise.refusal(*arguments(UNTIMED[name], "--disk", "sda"))
+
+
 def test_options_say_what_the_file_does_not(energy):
     assert energy("time\n0\n2000\n100000\n", "--time-unit", "ms") == INSTANTS
     columns = ["--time-unit", "s", "--time-column", 2, "--duration-column", 1]

@@ -6,6 +6,7 @@
 
 #include "power/trace.hpp"
 #include "power/traces/period_builder.hpp"
+#include "support/error.hpp"
 #include "tabular/line_reader.hpp"
 #include "tabular/table_reader.hpp"
 #include "tabular/text.hpp"
@@ -28,6 +29,12 @@ void read_msr(tabular::TableReader& table, const TraceOptions& options, PeriodBu
 
 /// A table of requests or of samples.
 void read_table(tabular::TableReader& table, const TraceOptions& options, PeriodBuilder& out);
+
+/// For a trace that does not say which disk a request was for.
+inline void refuse_disk_choice(const TraceOptions& options, std::string_view file,
+                               std::string_view kind) {
+  if (!options.disk.empty()) throw InputError("--disk cannot apply to {}, {}", file, kind);
+}
 
 /// Keeps one disk's requests. Several disks' together would make each look busier than it is.
 class DiskChoice {

@@ -86,12 +86,27 @@ class RowClock {
   std::optional<tabular::TimeColumn> date_;
 };
 
+bool is_windows_idle_time(const tabular::Column& column) {
+  return lower_case(column.title).ends_with("% idle time");
+}
+
+constexpr std::array<std::string_view, 6> kSignalWords = {"busy", "idle",        "active",
+                                                          "util", "utilization", "utilisation"};
+
 bool names_signal(const tabular::Column& column) {
-  constexpr std::array<std::string_view, 9> kNames = {"busy",    "idle",        "active",
-                                                      "is busy", "is idle",     "is active",
-                                                      "util",    "utilization", "utilisation"};
-  return (std::ranges::count(kNames, column.name) > 0 && !column.unit.ends_with('s')) ||
-         lower_case(column.title).ends_with("% idle time");
+  std::string_view name = column.name;
+  tabular::consume(name, "is ");
+  if (column.unit == "%" && name.ends_with(" time")) name = name.substr(0, name.rfind(' '));
+  return (std::ranges::count(kSignalWords, name) > 0 && !column.unit.ends_with('s')) ||
+         is_windows_idle_time(column);
+}
+
+/// Such as "sda %util" or "CPU busy (%)", which may or may not be about the device.
+bool resembles_signal(const tabular::Column& column) {
+  const bool percent = column.unit == "%" || column.title.find('%') != std::string::npos;
+  return percent && std::ranges::any_of(kSignalWords, [&](std::string_view word) {
+           return column.has_word(word) || column.has_word(fmt::format("%{}", word));
+         });
 }
 
 /// Empty for any other text.
@@ -109,21 +124,56 @@ ColumnIndex signal_column_of(const TableReader& table, const TraceOptions& optio
     if (!table.sample().empty() && says_busy(table.sample()[0][column]).has_value()) return column;
   }
   if (is_pdh(table)) throw InputError("{} has no '% Idle Time' counter", table.lines().name());
+  if (const ColumnIndex alike = only_column(table, "--signal-column", resembles_signal)) {
+    throw InputError(
+        "{}: {} may be a sampled signal; name it with --signal-column, or remove it if each row is "
+        "a request",
+        table.lines().name(), table.label(*alike));
+  }
   return std::nullopt;
 }
+
+/// Passes over other disks' rows, if a column says which disk each is about.
+class DiskRows {
+ public:
+  DiskRows(const TableReader& table, const TraceOptions& options, ColumnIndex signal)
+      : column_(table.find({"dev", "device", "disk", "device name", "disk name", "device id",
+                            "disk id", "disk number", "iface", "interface"})),
+        choice_(options) {
+    // "Disk (MB)" is a quantity.
+    if (column_ && (column_ == signal || !table.unit(*column_).empty())) column_.reset();
+    if (!column_) refuse_disk_choice(options, table.lines().name(), "which has no disk column");
+  }
+
+  bool next(TableReader& table) {
+    while (table.next()) {
+      if (!column_ || choice_.keeps(table.cell(*column_), table.lines())) return true;
+    }
+    return false;
+  }
+
+ private:
+  ColumnIndex column_;
+  DiskChoice choice_;
+};
 
 /// A sampled signal. A percentage covers the interval that ends at its sample, and a level (0 or 1,
 /// true or false, busy or idle) holds until the next. The busy part opens its interval.
 class Signal {
  public:
-  Signal(const TableReader& table, std::size_t column)
+  Signal(const TableReader& table, std::size_t column, const TraceOptions& options)
       : column_(column),
-        tells_idle_(table.columns()[column].has_word("idle")),
+        // Windows reports an idle disk as 99.9 to 100.1% idle.
+        noise_percent_(options.busy_above_percent.value_or(
+            is_windows_idle_time(table.columns()[column]) ? 0.1 : 0)),
+        tells_idle_(table.columns()[column].has_word("idle") ||
+                    table.columns()[column].has_word("%idle")),
         percent_(table.unit(column) == "%" ||
                  table.columns()[column].title.find('%') != std::string::npos ||
                  table.columns()[column].name.starts_with("util")) {}
 
   [[nodiscard]] bool looks_back() const { return percent_; }
+  [[nodiscard]] bool is_noise(double part) const { return part * 100 <= noise_percent_ + 1e-9; }
 
   /// From 0 to 1; empty for a missed sample.
   [[nodiscard]] std::optional<double> busy_part(const TableReader& table) const {
@@ -147,20 +197,21 @@ class Signal {
 
  private:
   std::size_t column_;
+  double noise_percent_;
   bool tells_idle_;
   bool percent_;
 };
 
-void read_samples(TableReader& table, RowClock clock, const Signal& signal,
-                  const TraceOptions& options, PeriodBuilder& out) {
+void read_samples(TableReader& table, DiskRows& rows, RowClock clock, const Signal& signal,
+                  PeriodBuilder& out) {
   const auto add = [&](Nanos start, Nanos interval, double part) {
-    if (part * 100 <= options.busy_above_percent + 1e-9) return;
+    if (signal.is_noise(part)) return;
     out.add(start, std::min(interval, to_nanos(part * to_seconds(interval))), table);
   };
   std::optional<Nanos> previous;
   Nanos interval = 0;
   double level = 0;
-  while (table.next()) {
+  while (rows.next(table)) {
     // typeperf ends with sentences when its screen output is redirected.
     if (is_pdh(table) && !tabular::is_digit(table.cell(0).empty() ? ' ' : table.cell(0)[0]))
       continue;
@@ -197,9 +248,9 @@ void read_table(TableReader& table, const TraceOptions& options, PeriodBuilder& 
   RowClock clock(table, time, options);
   const ColumnIndex duration =
       options.signal_column.empty() ? duration_column_of(table, options) : std::nullopt;
-  if (const ColumnIndex signal = duration ? std::nullopt : signal_column_of(table, options)) {
-    return read_samples(table, clock, Signal(table, *signal), options, out);
-  }
+  const ColumnIndex signal = duration ? std::nullopt : signal_column_of(table, options);
+  DiskRows rows(table, options, signal);
+  if (signal) return read_samples(table, rows, clock, Signal(table, *signal, options), out);
 
   std::optional<tabular::TimeColumn> durations;
   std::optional<RowClock> ends;
@@ -209,7 +260,7 @@ void read_table(TableReader& table, const TraceOptions& options, PeriodBuilder& 
   } else if (const ColumnIndex end = table.find({"end", "end time", "finish", "completion"})) {
     ends.emplace(table, *end, options);
   }
-  while (table.next()) {
+  while (rows.next(table)) {
     const Nanos start = clock.read(table);
     const Nanos length = durations ? durations->read(table).value_or(0)
                          : ends    ? ends->read(table) - start
