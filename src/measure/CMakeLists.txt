@@ -9,6 +9,7 @@ poise_library(measure
     logs/known_tables.cpp
     logs/meter_table.cpp
     logs/pmic_log.cpp
+    logs/run_clock.cpp
     logs/table_log.cpp
     logs/tegrastats.cpp
     meter.cpp

@@ -11,7 +11,30 @@
 namespace poise::measure {
 namespace {
 
-Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const Json& own,
+namespace fs = std::filesystem;
+
+/// The file that holds the cost of `run`.
+fs::path cost_file(const fs::path& run) {
+  // A sweep has a summary too, but its cost stands beside that.
+  const bool summary = run.filename() == "summary.json" && fs::is_regular_file(run);
+  if (!summary && !fs::is_directory(run)) return run;
+  const fs::path folder = summary ? run.parent_path() : run;
+  if (!summarised_cost(folder).is_null()) return folder / "summary.json";
+  if (fs::exists(folder / "cost.json")) return folder / "cost.json";
+  if (summary) return run;
+  throw InputError("{} holds no measured run or sweep", run.string());
+}
+
+/// `seconds` is that of one run of the work.
+RunTime run_time(const Json& own, std::uint64_t runs, double seconds) {
+  const double started = own.at("started_unix_s");
+  // Costs that were stored without the first run's start: it came just before the repeats.
+  const double guess = runs > 1 && !own.contains("exit_status") ? started - seconds : started;
+  return {started, own.at("seconds").get<double>() * static_cast<double>(runs),
+          own.at("utc_offset_s").get<int>(), started - own.value("first_run_unix_s", guess)};
+}
+
+Json cost_from_log(const fs::path& log, LogOptions& options, const Json& own, double seconds,
                    FileSet& files) {
   const auto runs = std::max<std::uint64_t>(count_in(own.at("runs")), 1);
   const auto count = [&](const char* key) -> std::uint64_t {
@@ -19,19 +42,19 @@ Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const 
     return value.is_null() ? 0 : count_in(value);
   };
   const Work work{count("episodes"), count("steps"), count("solved")};
-  options.run = {own.at("started_unix_s").get<double>(),
-                 own.at("seconds").get<double>() * static_cast<double>(runs),
-                 own.at("utc_offset_s").get<int>()};
+  options.run = run_time(own, runs, seconds);
 
   Cost cost = read_log(log, options, files);
   cost.runs = runs;
   cost.work = work;
+  cost.first_run_unix_s = options.run->started_unix_s - options.run->busy_before_s;
   Json json = cost_json(cost);
   const auto keep = [&](std::initializer_list<const char*> keys) {
     for (const char* key : keys) json[key] = own.at(key);
   };
   keep({"seconds", "cpu_seconds", "peak_memory_bytes", "time_spread_s", "utc_offset_s"});
-  if (json["temperature_sensor"].is_null())
+  // A meter's thermometer is in the meter, unless the user says otherwise.
+  if (!own.at("temperature_sensor").is_null() && options.columns.temperature.empty())
     keep({"mean_temperature_c", "peak_temperature_c", "temperature_sensor"});
   json["own"] = own;
   return json;
@@ -39,21 +62,23 @@ Json cost_from_log(const std::filesystem::path& log, LogOptions& options, const 
 
 }  // namespace
 
-Json attach_log(const std::filesystem::path& log, LogOptions options,
-                const std::filesystem::path& run) {
-  const bool folder = std::filesystem::is_directory(run);
-  const std::filesystem::path path =
-      !folder ? run : run / (summarised_cost(run).is_null() ? "cost.json" : "summary.json");
-  if (folder && !std::filesystem::exists(path))
-    throw InputError("{} holds no measured run or sweep", run.string());
-  if (folder && options.telemetry.empty()) options.telemetry = run / "telemetry-log.csv";
+Json attach_log(const fs::path& log, LogOptions options, const fs::path& run) {
+  const fs::path path = cost_file(run);
   try {
     Json summary = read_json(path);
-    Json& cost = summary.contains("cost") ? summary["cost"] : summary;
+    const bool nested = summary.contains("cost");
+    Json& cost = nested ? summary["cost"] : summary;
     if (cost.at("version") > kCostVersion)
       throw InputError("{} was written by a later release of Poise", path.string());
+    const Json own = cost.value("own", cost);
+    if (options.telemetry.empty()) {
+      // Commands' files may share a folder.
+      options.telemetry = path.parent_path() / (!nested && own.contains("exit_status")
+                                                    ? path.stem().string() + "-telemetry-log.csv"
+                                                    : "telemetry-log" + sitting_tag(own) + ".csv");
+    }
     FileSet files;
-    cost = cost_from_log(log, options, cost.value("own", cost), files);
+    cost = cost_from_log(log, options, own, summary.value("seconds", 0.0), files);
     files.add(path).write(json_text(summary));
     files.commit();
     return cost;

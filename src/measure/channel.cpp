@@ -35,19 +35,25 @@ std::vector<std::string_view> names_of(std::span<const Channel> channels, const 
 /// Channels of one family never overlap each other.
 Role family(Role role) { return role == Role::kGpu ? Role::kProcessor : role; }
 
+/// How a scope ends, by the Role of its best rail.
+std::string_view meaning(Role role) {
+  constexpr std::array<std::string_view, 8> kMeanings = {
+      "(everything behind that input)",
+      "(not the whole board)",
+      "(not the whole machine)",
+      "(the platform, as its firmware defines it)",
+      "(the whole machine, on battery)",
+      "(GPU only, not the CPU)",
+      "(whatever that sensor is wired to)",
+      "(part of another rail)"};
+  return kMeanings[static_cast<std::size_t>(role)];
+}
+
 Total described(std::span<const Channel> channels, Indices chosen) {
-  constexpr std::array<std::string_view, 8> kMeanings = {"everything behind that input",
-                                                         "not the whole board",
-                                                         "not the whole machine",
-                                                         "the platform, as its firmware defines it",
-                                                         "the whole machine, on battery",
-                                                         "GPU only, not the CPU",
-                                                         "whatever that sensor is wired to",
-                                                         "part of another rail"};
   Role best = Role::kInside;
   for (const std::size_t i : chosen) best = std::min(best, channels[i].role);
-  std::string scope = fmt::format("{} ({})", fmt::join(names_of(channels, chosen), " + "),
-                                  kMeanings[static_cast<std::size_t>(best)]);
+  std::string scope =
+      fmt::format("{} {}", fmt::join(names_of(channels, chosen), " + "), meaning(best));
   return {std::move(chosen), std::move(scope)};
 }
 
@@ -146,6 +152,13 @@ Total choose_total(std::span<const Channel> channels, std::span<const std::strin
                         fmt::join(names_of(channels, chosen), ", "))};
   }
   return described(channels, std::move(chosen));
+}
+
+std::string coverage_of(std::string_view scope) {
+  if (scope.ends_with(meaning(Role::kInput)) || scope.ends_with(meaning(Role::kBattery)))
+    return "the whole device";
+  // Of a part, only the rails' names say which.
+  return std::string(scope.ends_with(meaning(Role::kGpu)) ? meaning(Role::kGpu) : scope);
 }
 
 }  // namespace poise::measure

@@ -80,4 +80,7 @@ struct Total {
 /// are.
 Total choose_total(std::span<const Channel> channels, std::span<const std::string> rails);
 
+/// The same for all scopes whose figures compare, such as a board's input and a meter before it.
+std::string coverage_of(std::string_view scope);
+
 }  // namespace poise::measure

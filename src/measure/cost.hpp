@@ -12,8 +12,7 @@ namespace poise::measure {
 /// What one run got done. Zero is unknown.
 struct Work {
   std::uint64_t episodes = 0;
-  std::uint64_t steps =
-      0;  ///< Each is one decision. Those of validation are overhead, and not counted.
+  std::uint64_t steps = 0;   ///< Each is one decision. Those of validation are not counted.
   std::uint64_t solved = 0;  ///< Policies trained until they solved their task.
 };
 
@@ -50,6 +49,8 @@ struct Cost {
   std::optional<Spread> time_spread_s;
 
   std::optional<double> started_unix_s;
+  /// When a run began that came before the measured ones, as the saved one does before its repeats.
+  std::optional<double> first_run_unix_s;
   std::optional<int> utc_offset_s;
   std::string source = "sensors";  ///< Or the log's format.
   std::string telemetry;           ///< The name of the file of samples, if there is one.

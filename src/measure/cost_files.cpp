@@ -14,12 +14,17 @@ std::filesystem::path next_telemetry(const std::filesystem::path& folder, std::s
   return path;
 }
 
-void save_cost(const std::filesystem::path& folder, const Json& cost) {
+std::string sitting_tag(const Json& cost) {
+  const Json name = cost.value("own", cost).value("telemetry", Json());
   const std::string stem =
-      std::filesystem::path(cost.value("own", cost).value("telemetry", "")).stem();
+      std::filesystem::path(name.is_string() ? name.get<std::string>() : "").stem();
   std::string_view tag = stem;
   tabular::consume(tag, "telemetry");
-  write_file(folder / fmt::format("cost{}.json", tag), json_text(cost));
+  return std::string(tag);
+}
+
+void save_cost(const std::filesystem::path& folder, const Json& cost) {
+  write_file(folder / fmt::format("cost{}.json", sitting_tag(cost)), json_text(cost));
 }
 
 Json read_json(const std::filesystem::path& path) {

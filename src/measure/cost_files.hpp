@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "support/json.hpp"
@@ -12,6 +13,9 @@ namespace poise::measure {
 /// telemetryTAG.csv, or else telemetryTAG-2.csv and so on: the first that `folder` lacks.
 std::filesystem::path next_telemetry(const std::filesystem::path& folder,
                                      std::string_view tag = "");
+
+/// What sets a sitting's files apart: "-2" if its own samples are in telemetry-2.csv.
+std::string sitting_tag(const Json& cost);
 
 /// Saves a sitting's cost beside the file that its "telemetry" names: cost-2.json for
 /// telemetry-2.csv.

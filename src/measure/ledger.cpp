@@ -53,6 +53,8 @@ double Ledger::energy_j() const {
 }
 
 double Ledger::period_s(std::size_t channel) const {
+  if (const auto ticks = series_[channel].ticks())
+    return series_[channel].covered_s() / static_cast<double>(*ticks);
   // A live counter is read at the very edges. All else is only as fine as its readings.
   if (interval_s_ > 0 && channels_[channel].method == Method::kCounter)
     return channels_[channel].period_s;
@@ -60,11 +62,25 @@ double Ledger::period_s(std::size_t channel) const {
                   interval_s_ > 0 ? interval_s_ : series_[channel].mean_step_s());
 }
 
+std::string Ledger::too_coarse(std::size_t channel, double seconds) const {
+  const Series& series = series_[channel];
+  if (const auto ticks = series.ticks(); ticks && static_cast<double>(*ticks) < kSoundPeriods) {
+    return fmt::format(
+        "the counter of {} moved only {} time(s) in {:.3g} s, by {:.4g} J in all, so the energy is "
+        "unknown: log the power, or measure until it has moved {} times",
+        channels_[channel].name, *ticks, seconds, series.integral(), kSoundPeriods);
+  }
+  if (seconds >= period_s(channel)) return {};
+  return fmt::format(
+      "{:.3g} s is shorter than the sensor's period of {:.3g} s, so the energy is unknown", seconds,
+      period_s(channel));
+}
+
 std::optional<double> Ledger::energy_of(std::size_t channel, double seconds) const {
   const Series& series = series_[channel];
   const bool stuck = channels_[channel].method == Method::kCounter && series.integral() == 0;
   if (channels_[channel].kind != Kind::kPower || series.covered_s() <= 0 || stuck ||
-      seconds < period_s(channel))
+      !too_coarse(channel, seconds).empty())
     return std::nullopt;
   return series.integral();
 }
@@ -88,14 +104,13 @@ Cost Ledger::cost(std::optional<double> seconds) const {
 
 void Ledger::add_total(Cost& cost) const {
   cost.scope = total_.scope;
-  double period = 0;
-  for (const std::size_t i : total_.channels) period = std::max(period, period_s(i));
+  const std::size_t slowest =
+      std::ranges::max(total_.channels, {}, [&](std::size_t i) { return period_s(i); });
+  const double period = period_s(slowest);
   if (period > 0) cost.period_s = period;
   const double seconds = cost.seconds.value_or(0);
-  if (seconds > 0 && seconds < period) {
-    cost.notes.push_back(fmt::format(
-        "{:.3g} s is shorter than the sensor's period of {:.3g} s, so the energy is unknown",
-        seconds, period));
+  if (std::string why = too_coarse(slowest, seconds); seconds > 0 && !why.empty()) {
+    cost.notes.push_back(std::move(why));
     return;
   }
 
@@ -117,7 +132,7 @@ void Ledger::add_total(Cost& cost) const {
   cost.peak_power_w = std::max(peak_w_, watts);
   if (joules <= 0) return;
   cost.energy_j = joules;
-  cost.sound = seconds >= kSoundPeriods * period;
+  cost.sound = series_[slowest].ticks() || seconds >= kSoundPeriods * period;
   if (!cost.sound) {
     cost.notes.push_back(fmt::format(
         "{:.3g} s is under {} of the sensor's periods of {:.3g} s, so the energy is rough", seconds,
@@ -140,7 +155,8 @@ void Ledger::judge_rail(std::size_t channel, Cost& cost) const {
   } else if (std::isnan(series.mean())) {
     lacks(fmt::format("{} gave no reading", name));
   } else if (channels_[channel].method == Method::kCounter && series.integral() == 0) {
-    lacks(fmt::format("the counter of {} did not move", name));
+    lacks(fmt::format(
+        "the counter of {} did not move: it is stuck, or too coarse for so short a time", name));
   } else if (missing_s > std::min(step_s, 0.01 * series.covered_s()) + 1e-6 &&
              missing_s > step_s / 2) {
     lacks(fmt::format("{} gave no reading for {:.3g} s, which are left out", name, missing_s));

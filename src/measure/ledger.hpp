@@ -37,6 +37,8 @@ class Ledger {
  private:
   [[nodiscard]] double period_s(std::size_t channel) const;
   [[nodiscard]] std::optional<double> energy_of(std::size_t channel, double seconds) const;
+  /// Why the channel can say nothing about a window of this length; empty if it can.
+  [[nodiscard]] std::string too_coarse(std::size_t channel, double seconds) const;
   void add_total(Cost& cost) const;
   void judge_rail(std::size_t channel, Cost& cost) const;
 

@@ -7,6 +7,7 @@
 
 #include "measure/ledger.hpp"
 #include "measure/logs/log_source.hpp"
+#include "measure/logs/run_clock.hpp"
 #include "measure/logs/timeline.hpp"
 #include "measure/telemetry.hpp"
 #include "support/error.hpp"
@@ -16,8 +17,6 @@ namespace poise::measure {
 namespace {
 
 using tabular::TimeBase;
-
-constexpr double kDaySeconds = 86'400;
 
 void check_ranges(const LogOptions& options) {
   const auto within = [](std::optional<double> value, double least) {
@@ -32,29 +31,6 @@ void check_ranges(const LogOptions& options) {
   if (!within(options.columns.volts, 1e-9)) throw InputError("--volts must be positive");
 }
 
-/// How long after the log's first row, written as `first_ns` on the clock `base`, the run began.
-double run_offset_s(const RunTime& run, std::int64_t first_ns, TimeBase base,
-                    const std::string& log_name) {
-  if (base == TimeBase::kElapsed)
-    throw InputError("{} has no clock times; say when its first row was taken with --start",
-                     log_name);
-  const double offset = run.started_unix_s + (base == TimeBase::kUtc ? 0 : run.utc_offset_s) -
-                        static_cast<double>(first_ns) * 1e-9;
-  return base == TimeBase::kTimeOfDay ? offset - kDaySeconds * std::floor(offset / kDaySeconds)
-                                      : offset;
-}
-
-std::pair<std::int64_t, TimeBase> parse_start(const std::string& text) {
-  if (const auto unix_ns = tabular::scaled_integer(text, 9)) return {*unix_ns, TimeBase::kUtc};
-  const auto stamp = tabular::parse_stamp(text);
-  const auto ns =
-      stamp && !stamp->order_open ? stamp->ns(tabular::DateOrder::kUnknown) : std::nullopt;
-  if (!stamp || !ns)
-    throw InputError(
-        "--start takes a time such as '2024-01-31 21:05:01', 21:05:01 or Unix seconds");
-  return {*ns, tabular::base_of(*stamp)};
-}
-
 /// One pass over a log whose first row has been read.
 class LogPass {
  public:
@@ -66,8 +42,9 @@ class LogPass {
         total_(choose_total(log.channels, options.rails)),
         ledger_(log.channels, total_, window_) {
     if (options.idle_s > 0 && !options.idle_power_w) {
-      const double end = window_.from > 0 ? window_.from : options.idle_s;
-      idle_.emplace(log.channels, total_, Window{std::max(0.0, end - options.idle_s), end});
+      const double end = idle_end_s();
+      idle_window_ = {std::max(0.0, end - options.idle_s), end};
+      idle_.emplace(log.channels, total_, idle_window_);
     }
     // Each of turbostat's rows covers the interval before it.
     if (options.interval_s &&
@@ -93,16 +70,18 @@ class LogPass {
       if (telemetry_ != nullptr && window_.holds(time))
         telemetry_->write(
             telemetry_row(ledger_, time - window_.from, started_unix_s(), log_.values));
-      if (before > window_.to + kPastWindowSeconds) break;
+      if (window_.from >= 0 && before > window_.to + kPastWindowSeconds) break;
     } while (log_.next());
 
     Cost cost = ledger_.cost(length(time));
     cost.source = log_.format;
     cost.telemetry = options_.telemetry.filename();
     cost.started_unix_s = started_unix_s();
-    cost.idle_power_w = idle_ ? idle_->cost(options_.idle_s).mean_power_w : options_.idle_power_w;
+    cost.sound = cost.sound && !log_.apparent;
     add_notes(cost);
     if (options_.run && !cost.energy_j) refuse_attachment(cost);
+    cost.idle_power_w = options_.idle_power_w;
+    if (idle_ && cost.mean_power_w) add_idle_power(cost);
     return cost;
   }
 
@@ -117,14 +96,35 @@ class LogPass {
                        log_.name);
     }
     if (!options_.run) return {options_.from_s.value_or(0), options_.to_s.value_or(Window().to)};
-    const auto [first_ns, base] =
-        options_.start.empty() ? std::pair(log_.time_ns, log_.base.value_or(TimeBase::kElapsed))
-                               : parse_start(options_.start);
-    const double from = run_offset_s(*options_.run, first_ns, base, log_.name);
-    if (from < 0)
-      throw InputError("{} starts {:.6g} s after the run did; if the clocks differ, give --start",
-                       log_.name, -from);
+    const double from = run_offset_s(*options_.run, log_, options_.start);
     return {from, from + options_.run->seconds};
+  }
+
+  /// Just before any reading that may have been taken during the work.
+  [[nodiscard]] double idle_end_s() const {
+    constexpr double kInstant = 1e-6;
+    if (!options_.run) return window_.from > 0 ? window_.from - kInstant : options_.idle_s;
+    // A row that is stamped in whole seconds was taken up to one later.
+    const bool whole_seconds = log_.base && log_.time_ns % tabular::kSecondNs == 0;
+    return window_.from - options_.run->busy_before_s - (whole_seconds ? 1 : kInstant);
+  }
+
+  void add_idle_power(Cost& cost) const {
+    const double seconds = idle_window_.to - idle_window_.from;
+    if (seconds <= 0) {
+      cost.notes.emplace_back(
+          "the log starts too late to show the idle power; give that with --idle-power");
+      return;
+    }
+    const Cost idle = idle_->cost(seconds);
+    cost.idle_power_w = idle.mean_power_w;
+    if (!idle.mean_power_w) {
+      cost.notes.push_back(fmt::format(
+          "{:.3g} s of this log cannot show the idle power; give a longer --idle, or --idle-power",
+          seconds));
+    } else if (seconds < options_.idle_s / 2) {
+      cost.notes.push_back(fmt::format("the log holds only {:.3g} s of idling", seconds));
+    }
   }
 
   [[nodiscard]] std::optional<double> started_unix_s() const {
@@ -134,15 +134,16 @@ class LogPass {
   }
 
   [[nodiscard]] std::optional<double> length(double end) const {
-    if (options_.run && end < window_.to) {
-      throw InputError("{} ends {:.6g} s before the run did; if the clocks differ, give --start",
-                       log_.name, window_.to - end);
-    }
-    if (end <= window_.from && window_.from > 0)
-      throw InputError("{} ends at {:.6g} s, before --from", log_.name, end);
     if (timeline_.runs_backwards())
       throw InputError("the times in {} run backwards; sort it with the oldest row first",
                        log_.name);
+    if (options_.run && (window_.from < 0 || end < window_.to)) {
+      throw InputError(
+          "{} {}", log_.name,
+          how_it_misses(*options_.run, window_.from, end, log_.base != TimeBase::kTimeOfDay));
+    }
+    if (end <= window_.from && window_.from > 0)
+      throw InputError("{} ends at {:.6g} s, before --from", log_.name, end);
     return end > 0 ? std::optional(std::min(end, window_.to) - window_.from) : std::nullopt;
   }
 
@@ -175,6 +176,7 @@ class LogPass {
   Window window_;
   Total total_;
   Ledger ledger_;
+  Window idle_window_;
   std::optional<Ledger> idle_;
   Timeline timeline_;
   double lead_s_ = 0;

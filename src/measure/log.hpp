@@ -29,6 +29,8 @@ struct RunTime {
   double started_unix_s;
   double seconds;
   int utc_offset_s;  ///< Of its machine, and so presumably of stamps that name no zone.
+  /// How long the machine had been at work before `started_unix_s`.
+  double busy_before_s = 0;
 };
 
 struct LogOptions {
@@ -39,7 +41,7 @@ struct LogOptions {
   std::optional<double> to_s;
   std::optional<RunTime> run;  ///< The part to use, by the clock. The log must cover it.
   std::vector<std::string> rails;
-  double idle_s = 0;  ///< Idle power is that of this long before the part (or first in the log).
+  double idle_s = 0;  ///< Idle power is that of this long before the work (or first in the log).
   std::optional<double> idle_power_w;
   std::filesystem::path telemetry;  ///< Where to write the part as telemetry.
 };

@@ -18,8 +18,8 @@ class Process;
 struct MeterOptions {
   double interval_s = 0.1;
   std::vector<std::string> rails;  ///< Those to add up; by default the best that there are.
-  /// Count NVIDIA GPUs. Leave it off for work on the CPU: NVML is slow to start, and an idle GPU
-  /// is not part of that work. Naming a GPU in `rails` turns it on.
+  /// Count GPUs of every make. Leave it off for work on the CPU: NVML is slow to start, and an idle
+  /// GPU is not part of that work. Naming a GPU in `rails` turns it on.
   bool gpus = false;
   double idle_s = 0;  ///< Measure idle power for this long first.
   std::optional<double> idle_power_w;

@@ -89,8 +89,11 @@ Cost Meter::repeat(const std::function<bool()>& work, const std::filesystem::pat
 }
 
 Cost Meter::stop_or_repeat(const std::function<bool()>& work) {
-  Cost cost = stop();
-  return options_.repeats() ? repeat(work, std::filesystem::path(telemetry_)) : cost;
+  Cost first = stop();
+  if (!options_.repeats()) return first;
+  Cost cost = repeat(work, std::filesystem::path(telemetry_));
+  cost.first_run_unix_s = first.started_unix_s;
+  return cost;
 }
 
 }  // namespace poise::measure

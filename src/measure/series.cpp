@@ -23,14 +23,33 @@ void Series::add_count(double time, double joules) {
     }
   }
   open_area_ = spent * (inside_s_ / step);
+  if (period_s_ == 0) {
+    const bool had_changed = changes_ > 0;
+    learn_resolution(spent);
+    // What the first change holds may have been spent over any time before it.
+    if (!had_changed) return;
+  }
 
-  // Over less time than this, the counter's own steps would show as peaks.
+  // Power is taken from one change to another, far enough apart that the counter's own steps do
+  // not show as peaks.
   recent_j_ += spent;
   recent_s_ += step;
-  if (recent_s_ < kSoundPeriods * period_s_) return;
+  if (spent == 0 || recent_s_ < kSoundPeriods * period_s_ || recent_j_ < kSoundPeriods * tick_j_)
+    return;
   latest_ = recent_j_ / recent_s_;
   recent_j_ = recent_s_ = 0;
   if (inside_s_ > 0) peak_ = std::max(peak_, latest_);
+}
+
+void Series::learn_resolution(double spent) {
+  if (inside_s_ > 0) ++(spent > 0 ? changes_ : standstills_);
+  if (spent == 0) return;
+  // Every change is a whole number of ticks, and so is the difference between two.
+  const double rounding_j = 1e-12 * std::abs(value_);
+  for (const double ticks_j : {spent, std::abs(spent - last_change_j_)}) {
+    if (ticks_j > rounding_j && (tick_j_ == 0 || ticks_j < tick_j_)) tick_j_ = ticks_j;
+  }
+  last_change_j_ = spent;
 }
 
 void Series::hold_to_edges(Window span, double reach) {

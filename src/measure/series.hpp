@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "measure/channel.hpp"
 
@@ -58,6 +59,11 @@ class Series {
   [[nodiscard]] double mean_step_s() const { return steps_ > 0 ? step_sum_ / steps_ : 0; }
   [[nodiscard]] double longest_step_s() const { return longest_step_; }
   [[nodiscard]] int resets() const { return resets_; }
+  /// Of a counter whose period is not known, and which is read more often than it changes: how
+  /// often it did change.
+  [[nodiscard]] std::optional<std::uint64_t> ticks() const {
+    return standstills_ > 0 && changes_ > 0 ? std::optional(changes_) : std::nullopt;
+  }
   /// The plain mean of evenly spaced samples, as loggers print it; else weighted by time.
   [[nodiscard]] double mean() const;
   [[nodiscard]] double peak() const { return std::max(mean(), peak_); }
@@ -93,6 +99,7 @@ class Series {
   }
 
   void add_count(double time, double joules);
+  void learn_resolution(double spent);
 
   Method method_;
   double period_s_;
@@ -123,6 +130,11 @@ class Series {
   double recent_j_ = 0;
   double recent_s_ = 0;
   int resets_ = 0;
+
+  std::uint64_t changes_ = 0;
+  std::uint64_t standstills_ = 0;
+  double last_change_j_ = 0;
+  double tick_j_ = 0;  ///< The least by which the counter has shown that it can change.
 };
 
 }  // namespace poise::measure

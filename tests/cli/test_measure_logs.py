@@ -175,6 +175,9 @@ def test_pmic_readings_repeat(read):
         ("time_s,power_w\n0,2\n1,4\n0.99,4\n2,2\n", ""),
         ("time,power_w\n02:59:59,2\n03:00:00,4\n02:00:01,2\n", ""),
         ("time_s,energy_j\n0,10\n1,12\n2,16\n", ""),
+        ("time_s,U (V),I (A),Power Factor\n0,200,0.02,0.5\n1,200,0.025,-0.8\n2,200,0.01,1\n", ""),
+        ("time_s,U (V),I (A),PF (%)\n0,200,1,1\n1,200,2,1\n2,200,1,1\n", ""),
+        ("time_s,I (A),cos phi\n0,0.02,50\n1,0.025,80\n2,0.01,100\n", "--volts 200"),
         ("Timestamp(ms),Current(uA)\n0,1e6\n1000,2e6\n2000,1e6\n", "--volts 2"),
         ("0;5;400\n1;5;800\n2;5;400\n", "--time 1:s --voltage 2:V --current 3:mA"),
         ("zeit,leistung\n0,2\n1,4\n2,2\n", "--time Zeit:s --power leistung:W"),
@@ -185,6 +188,51 @@ def test_pmic_readings_repeat(read):
 def test_a_meters_table_however_it_is_written(read, text, options):
     cost = read(text, *options.split())
     assert (cost["seconds"], cost["energy_j"]) == approx((2, 6))
+
+
+def test_volts_times_amps_on_mains_is_called_apparent(read):
+    def log(volts):
+        return "time_s,Voltage (V),Current (A)\n" + "".join(f"{t},{volts},1\n" for t in range(20))
+
+    mains, direct = read(log(230)), read(log(48))
+    assert "apparent power" in notes(mains) and not mains["sound"]
+    assert direct["notes"] == [] and direct["sound"]
+
+
+def test_a_mains_meters_active_power_is_its_input(read):
+    cost = read("time_s,Apparent Power (VA),Active Power (W)\n0,10,5\n1,10,5\n")
+    assert (cost["energy_j"], cost["scope"]) == (5, "meter (everything behind that input)")
+
+
+def counter_log(seconds, watts, tick_j):
+    """A counter of watt-hours that is read each second."""
+    rows = [f"{t},{1234 + (7 + watts * t) // tick_j * tick_j / 3600}\n" for t in range(seconds + 1)]
+    return "time_s,Energy (Wh)\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("seconds", [5, 14, 40])
+def test_a_counter_that_ticks_a_few_times_gives_no_energy(read, seconds):
+    cost = read(counter_log(seconds, 8, 36))
+    assert cost["energy_j"] is cost["mean_power_w"] is cost["peak_power_w"] is None
+    assert not cost["sound"] and "moved only" in notes(cost)
+
+
+@pytest.mark.parametrize("tick_j", [3.6, 7.2, 36])
+def test_a_counters_ticks_are_no_peaks(read, tick_j):
+    cost = read(counter_log(200, 8, tick_j))
+    assert cost["sound"] and cost["energy_j"] == approx(1600, abs=tick_j)
+    assert cost["peak_power_w"] == approx(8, rel=0.1)
+    assert cost["sensor_period_s"] == approx(max(1, tick_j / 8), rel=0.05)
+
+
+def test_a_counter_that_is_seldom_updated_has_no_peaks_either(read):
+    rows = [f"{t},{(t + 8) // 10 * 80 + (t + 8) // 10 % 2 / 100}\n" for t in range(200)]
+    assert read("time_s,energy_j\n" + "".join(rows))["peak_power_w"] == approx(8, rel=0.02)
+
+
+def test_a_fine_counter_keeps_its_peak(read):
+    rows = [f"{t},{t + t % 3 / 1000 + (t > 20) * 9}\n" for t in range(40)]
+    assert read("time_s,energy_j\n" + "".join(rows))["peak_power_w"] == approx(10, rel=0.01)
 
 
 def test_a_stray_stamp_adds_no_time(read):
@@ -213,7 +261,8 @@ def test_a_line_cut_anywhere_is_left_out(read, whole, last):
         ("time_s,power_w\n", "", "holds no readings"),
         ("time_s,leistung\n0,1\n", "", "--power COLUMN:UNIT"),
         ("0;5;1\n1;5;1\n", "", "with no header"),
-        ("time_s,power\n0,1\n", "", "'power' has no unit"),
+        ("time_s,power\n0,1\n", "", "'power' has no unit of power; give it, as in --power 2:W or"),
+        ("time_s,u_v,i_a,pf (%)\n0,230,1,50\n1,230,1,500\n", "", "line 3: 500 is no power factor"),
         ("time,power_w\n0,1\n", "", "--time-unit"),
         ("time_s,current_a\n0,1\n", "", "--volts"),
         ("time_s,power_w\n0,1\n1,oops\n2,1\n", "", "log, line 3: 'oops'"),
@@ -234,6 +283,7 @@ def test_what_cannot_be_known_is_asked_for(refused, text, options, cause):
 def test_idle_power_comes_from_before_the_window(read):
     log = "time_s,power_w\n" + "".join(f"{t},{1 if t < 10 else 5}\n" for t in range(31))
     assert read(log, "--idle", 9)["idle_power_w"] == 1
+    assert read(log, "--from", 10, "--idle", 5)["idle_power_w"] == 1
     cost = read(log, "--from", 20, "--idle-power", 1, "--steps", 80)
     assert (cost["net"]["energy_j"], cost["net"]["energy_per_decision_j"]) == (40, 0.5)
 
@@ -255,16 +305,19 @@ def run(poise):
     poise.run("measure", "--episodes", 10, "--out", "cost.json", "--", "true")
     cost = json.loads((poise.folder / "cost.json").read_text())
     cost |= {"started_unix_s": STARTED.timestamp(), "seconds": 20, "utc_offset_s": 7200}
+    cost["first_run_unix_s"] = cost["started_unix_s"]
+    del cost["exit_status"]
     folder = poise.folder / "run"
     folder.mkdir()
     (folder / "summary.json").write_text(json.dumps({"steps": 7, "cost": cost}))
     return folder
 
 
-def meter_log(stamp, seconds):
+def meter_log(stamp, seconds, busy_from=0):
     """1 W, but 9 W during the run."""
     rows = [
-        f"{stamp(STARTED + timedelta(seconds=s))},{9 if 0 <= s <= 20 else 1}\n" for s in seconds
+        f"{stamp(STARTED + timedelta(seconds=s))},{9 if busy_from <= s <= 20 else 1}\n"
+        for s in seconds
     ]
     return "time,power_w\n" + "".join(rows)
 
@@ -301,3 +354,62 @@ def test_a_log_that_cannot_measure_the_run_changes_nothing(refused, run, seconds
     before = {path: path.read_text() for path in run.iterdir()}
     assert cause in refused(meter_log(datetime.isoformat, seconds), "--run", run)
     assert {path: path.read_text() for path in run.iterdir()} == before
+
+
+def edit_cost(run, **changes):
+    """None removes a key."""
+    summary = json.loads((run / "summary.json").read_text())
+    for key, value in changes.items():
+        summary["cost"][key] = value
+        if value is None:
+            del summary["cost"][key]
+    (run / "summary.json").write_text(json.dumps(summary | {"seconds": 5.5}))
+
+
+@pytest.mark.parametrize("first_run", [STARTED.timestamp() - 5.5, None])
+def test_the_run_before_the_repeats_is_not_idle(read, run, first_run):
+    edit_cost(run, runs=4, seconds=5, first_run_unix_s=first_run)
+    # The row that is stamped -6 may have been taken after -5.5.
+    cost = read(meter_log(datetime.isoformat, range(-30, 60), -6), "--run", run, "--idle", 8)
+    assert (cost["idle_power_w"], cost["net"]["energy_j"]) == approx((1, 40))
+    late = read(meter_log(datetime.isoformat, range(-4, 60), -6), "--run", run, "--idle", 8)
+    assert late["net"] is None and "--idle-power" in notes(late)
+
+
+def test_a_meters_thermometer_does_not_replace_the_runs(read, run):
+    heat = {"temperature_sensor": "cpu", "mean_temperature_c": 60, "peak_temperature_c": 70}
+    edit_cost(run, **heat)
+    header, *rows = meter_log(datetime.isoformat, range(-30, 60)).splitlines()
+    log = header + ",Temp(°C)\n" + "".join(row + ",28\n" for row in rows)
+    cost = read(log, "--run", run)
+    assert heat.items() <= cost.items()
+    assert cost["readings"]["temperature.meter_c"]["mean"] == 28
+    assert read(log, "--run", run, "--temperature", 3)["mean_temperature_c"] == 28
+
+
+def test_the_samples_are_kept_whichever_file_names_the_run(poise, read, run):
+    log = meter_log(datetime.isoformat, range(-30, 60))
+    own = json.loads((run / "summary.json").read_text())["cost"]
+    (run / "cost-2.json").write_text(json.dumps(own | {"telemetry": "telemetry-2.csv"}))
+    (run / "sb3.json").write_text(json.dumps(own | {"exit_status": 0}))
+    for file, samples in [
+        ("summary.json", "telemetry-log.csv"),
+        ("cost-2.json", "telemetry-log-2.csv"),
+        ("sb3.json", "sb3-telemetry-log.csv"),
+    ]:
+        assert read(log, "--run", run / file)["telemetry"] == samples
+        assert len((run / samples).read_text().splitlines()) == 22
+
+
+@pytest.mark.parametrize("hours", [1, -7, 5.5])
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%H:%M:%S"])
+def test_a_log_from_another_time_zone_is_refused_with_its_remedy(read, refused, run, hours, form):
+    def stamp(time):
+        return (time + timedelta(hours=hours)).strftime(form)
+
+    log = meter_log(stamp, range(-30, 60))
+    message = refused(log, "--run", run)
+    assert f"covers {stamp(STARTED - timedelta(seconds=30))} to " in message
+    assert f"the run {STARTED.strftime(form)} to " in message
+    assert f"{abs(hours)} h {'ahead' if hours > 0 else 'behind'}" in message
+    assert read(log, "--run", run, "--start", message.split("'")[1])["energy_j"] == approx(180)

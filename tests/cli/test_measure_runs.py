@@ -52,6 +52,7 @@ def test_repeats_give_energy_and_change_no_result(poise, jetson):
     ]
     for cost in costs:
         assert cost["runs"] >= 5
+        assert cost["first_run_unix_s"] < cost["started_unix_s"]
         assert cost["energy_per_decision_j"] == approx(
             5 * cost["seconds"] / cost["work"]["steps"], rel=0.1
         )

@@ -26,10 +26,7 @@ double watts_scale(const TableReader& table, std::size_t column, double usual) {
 }
 
 bool holds_fractions(const TableReader& table, std::size_t column) {
-  return std::ranges::all_of(table.sample(), [&](const tabular::Row& row) {
-    const auto quantity = tabular::parse_quantity(row[column], table.decimal_mark());
-    return !quantity || tabular::plain_number(quantity->number) <= 1;
-  });
+  return largest_in_sample(table, column) <= 1;
 }
 
 /// Without a column that names the GPU, several show as bursts of rows with pauses between.
@@ -58,7 +55,7 @@ TablePlan plan_nvidia_smi(const TableReader& table) {
   plan.device = table.find({"index", "uuid", "pci bus id", "serial"});
   if (!plan.device) {
     const auto count = table.find({"count"});
-    if ((count && !table.sample().empty() && table.sample()[0][*count] != "1") ||
+    if ((count && table.sample()[0][*count] != "1") ||
         (plan.time && rows_come_in_bursts(table, *plan.time))) {
       throw InputError(
           "{} seems to hold several GPUs but does not tell them apart; add index to --query-gpu",
@@ -149,7 +146,6 @@ TablePlan plan_study(const TableReader& table) {
 }
 
 TablePlan plan_telemetry(const TableReader& table, std::size_t version) {
-  if (table.sample().empty()) return {};
   const tabular::Row& first = table.sample()[0];
   if (tabular::plain_number(first[version]) > kTelemetryVersion) {
     throw InputError("{} was written by a later release of Poise", table.lines().name());
@@ -158,7 +154,9 @@ TablePlan plan_telemetry(const TableReader& table, std::size_t version) {
   TablePlan plan{
       .format = "Poise telemetry",
       .time = unix_time && !first[*unix_time].empty() ? unix_time : table.find({"time"})};
-  add_column(plan, table, {"energy"}, {Kind::kPower, "recorded", Role::kUnknown, Method::kCounter});
+  // The total is exact at every row, however seldom it changes.
+  add_column(plan, table, {"energy"},
+             {Kind::kPower, "recorded", Role::kUnknown, Method::kCounter, 1e-6});
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     if (auto channel = channel_from_key(table.columns()[i].title)) {
       channel->role = Role::kInside;

@@ -36,6 +36,7 @@ class LogSource {
   std::string format;
   std::vector<Channel> channels;
   std::optional<tabular::TimeBase> base;  ///< Empty if the rows have no times.
+  bool apparent = false;                  ///< The power may be well above the real one.
 
   std::vector<double> values;
   std::int64_t time_ns = 0;

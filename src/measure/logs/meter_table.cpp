@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "measure/logs/table_plan.hpp"
@@ -35,12 +36,12 @@ bool has_any_word(const Column& column, std::initializer_list<std::string_view> 
 struct Electrical {
   std::string_view option;
   std::string_view base;
-  std::string_view example;
+  std::array<std::string_view, 2> usual_units;
 };
-constexpr Electrical kWatts{"power", "w", "mW"};
-constexpr Electrical kVolts{"voltage", "v", "V"};
-constexpr Electrical kAmps{"current", "a", "mA"};
-constexpr Electrical kJoules{"energy", "j", "Wh"};
+constexpr Electrical kWatts{"power", "w", {"W", "mW"}};
+constexpr Electrical kVolts{"voltage", "v", {"V", "mV"}};
+constexpr Electrical kAmps{"current", "a", {"A", "mA"}};
+constexpr Electrical kJoules{"energy", "j", {"Wh", "kWh"}};
 
 class MeterColumns {
  public:
@@ -59,7 +60,8 @@ class MeterColumns {
     for (std::size_t i = 0; i < table_.columns().size(); ++i) {
       const Column& column = table_.columns()[i];
       const auto scale = unit_scale(table_.unit(i), what.base);
-      if (scale && !has_any_word(column, {"limit", "max", "min", "peak", "cap", "set", "shunt"}))
+      if (scale && !has_any_word(column, {"limit", "max", "min", "peak", "cap", "set", "shunt",
+                                          "apparent", "reactive"}))
         found.push_back({channel_for(column, kind), i, *scale});
     }
     // A meter also logs its data lines' voltages and its own averages.
@@ -89,9 +91,15 @@ class MeterColumns {
     constexpr std::array<std::string_view, 16> kPlain = {
         "",      "power", "watts", "watt", "p",       "w",    "voltage", "volt",
         "volts", "vbus",  "v",     "u",    "current", "ibus", "i",       "energy"};
-    if (std::ranges::count(kPlain, column.name) > 0 || tabular::known_unit(column.name))
-      return {kind, "meter", Role::kInput};
     std::string_view name = column.name;
+    // Mains meters tell the real power from the apparent one by these words.
+    const auto plain = [&](std::string_view word) {
+      std::string_view rest = name;
+      return tabular::consume(rest, word) && std::ranges::count(kPlain, rest) > 0;
+    };
+    if (std::ranges::any_of(std::array{"", "active ", "real ", "true "}, plain) ||
+        tabular::known_unit(name))
+      return {kind, "meter", Role::kInput};
     tabular::consume(name, "power ");
     if (name.ends_with(" power")) name.remove_suffix(6);
     std::string rail(name);
@@ -102,8 +110,9 @@ class MeterColumns {
   }
 
   [[noreturn]] void ask_for_unit(const Electrical& what, std::size_t column) const {
-    throw InputError("{}: {} has no unit of {}; give it, as in --{} {}:{}", table_.lines().name(),
-                     table_.label(column), what.option, what.option, column + 1, what.example);
+    throw InputError("{0}: {1} has no unit of {2}; give it, as in --{2} {3}:{4} or {3}:{5}",
+                     table_.lines().name(), table_.label(column), what.option, column + 1,
+                     what.usual_units[0], what.usual_units[1]);
   }
 
   [[nodiscard]] std::string listed() const {
@@ -120,6 +129,27 @@ class MeterColumns {
   const TableReader& table_;
 };
 
+/// Volts times amps are watts only on direct current, or with the power factor.
+void plan_product(const TableReader& table, TablePlan::Product product, TablePlan& plan) {
+  constexpr double kLeastMainsVolts = 85;
+  product.factor_column =
+      table.find({"power factor", "powerfactor", "pf", "factor", "cos phi", "cosphi"});
+  if (product.voltage) {
+    const TablePlan::Source& source = plan.sources[*product.voltage];
+    product.volts = largest_in_sample(table, source.column) * source.scale;
+  }
+  if (const auto column = product.factor_column) {
+    if (table.unit(*column) == "%" || largest_in_sample(table, *column) > kMaxPowerFactor)
+      product.factor_scale = 0.01;
+  } else if (product.volts >= kLeastMainsVolts) {
+    plan.apparent = true;
+    plan.notes.emplace_back(
+        "on mains, volts times amps is apparent power, which can be twice the real power or more: "
+        "log the power factor, or name a column of watts with --power");
+  }
+  plan.product = product;
+}
+
 void plan_power(const TableReader& table, const ColumnChoices& choices, TablePlan& plan) {
   const MeterColumns columns(table);
   const bool chose_product = !choices.voltage.empty() || !choices.current.empty() || choices.volts;
@@ -134,10 +164,8 @@ void plan_power(const TableReader& table, const ColumnChoices& choices, TablePla
     plan.sources.insert(plan.sources.end(), volts.begin(), volts.end());
     plan.sources.insert(plan.sources.end(), amps.begin(), amps.end());
   } else if (choices.volts) {
-    const TablePlan::Source current = columns.only(kAmps, amps);
-    plan.sources = {
-        current,
-        {{Kind::kPower, "meter", Role::kInput}, current.column, current.scale * *choices.volts}};
+    plan.sources = {columns.only(kAmps, amps)};
+    plan_product(table, {.current = 0, .volts = *choices.volts}, plan);
   } else if (chose_energy ||
              (!chose_product && !joules.empty() && (amps.empty() || volts.empty()))) {
     plan.sources = {columns.only(kJoules, joules)};
@@ -145,7 +173,7 @@ void plan_power(const TableReader& table, const ColumnChoices& choices, TablePla
   } else if (chose_product || !amps.empty() ||
              (table.find({"current"}) && !table.find({"power"}))) {
     plan.sources = {columns.only(kVolts, volts), columns.only(kAmps, amps)};
-    plan.product = {{Kind::kPower, "meter", Role::kInput}, 0, 1};
+    plan_product(table, {.current = 1, .voltage = 0}, plan);
   } else {
     plan.sources = {columns.only(kWatts, {})};
   }
@@ -165,13 +193,22 @@ void plan_temperatures(const TableReader& table, const std::string& typed, Table
     const Column& column = table.columns()[i];
     const bool named =
         has_any_word(column, {"temp", "temperature"}) && !has_any_word(column, {"f", "k"});
+    const bool plain = column.name.empty() || column.name == "temp" || column.name == "temperature";
     if (table.unit(i) == "c" || (named && in_celsius(table.unit(i))))
-      plan.sources.push_back(
-          {{Kind::kTemperature, column.name.empty() ? "meter" : column.name}, i});
+      plan.sources.push_back({{Kind::kTemperature, plain ? "meter" : column.name}, i});
   }
 }
 
 }  // namespace
+
+double largest_in_sample(const TableReader& table, std::size_t column) {
+  double largest = 0;
+  for (const tabular::Row& row : table.sample()) {
+    if (const auto quantity = tabular::parse_quantity(row[column], table.decimal_mark()))
+      largest = std::max(largest, std::abs(tabular::plain_number(quantity->number).value_or(0)));
+  }
+  return largest;
+}
 
 std::optional<double> unit_scale(std::string_view unit, std::string_view base) {
   constexpr std::array<std::pair<std::string_view, double>, 5> kScales = {

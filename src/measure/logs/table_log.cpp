@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -30,8 +31,9 @@ class TableLog : public LogSource {
       : table_(std::move(lines)), plan_(plan_table(table_, choices)) {
     format = plan_.format;
     remarks_ = plan_.notes;
+    apparent = plan_.apparent;
     for (const TablePlan::Source& source : plan_.sources) channels.push_back(source.channel);
-    if (plan_.product) channels.push_back(plan_.product->channel);
+    if (plan_.product) channels.push_back({Kind::kPower, "meter", Role::kInput});
     if (plan_.time) base = time_.emplace(table_, *plan_.time, plan_.time_options).base();
   }
 
@@ -62,12 +64,23 @@ class TableLog : public LogSource {
       const double value = table_.number(source.column).value_or(kNoReading) * source.scale;
       values[i] = source.channel.kind == Kind::kTemperature ? real_temperature(value) : value;
     }
-    if (plan_.product)
-      values.back() = values[plan_.product->voltage] * values[plan_.product->current];
+    if (plan_.product) values.back() = power_of(*plan_.product);
     if (device <= device_before_) ++step;
     device_before_ = device;
     cells_before_ = table_.cell_count();
     return true;
+  }
+
+  [[nodiscard]] double power_of(const TablePlan::Product& product) const {
+    const double volt_amps =
+        (product.voltage ? values[*product.voltage] : product.volts) * values[product.current];
+    if (!product.factor_column) return volt_amps;
+    // The sign says whether the current leads or lags.
+    const double factor =
+        std::abs(table_.number(*product.factor_column).value_or(kNoReading)) * product.factor_scale;
+    if (factor > kMaxPowerFactor)
+      table_.fail("{} is no power factor", tabular::shown(table_.cell(*product.factor_column)));
+    return volt_amps * factor;
   }
 
   [[nodiscard]] std::size_t device_of_row() const {

@@ -12,6 +12,9 @@
 
 namespace poise::measure {
 
+/// Meters round a little past 1.
+inline constexpr double kMaxPowerFactor = 1.1;
+
 /// Which of a table's columns hold what.
 struct TablePlan {
   struct Source {
@@ -19,11 +22,13 @@ struct TablePlan {
     std::size_t column;
     double scale = 1;
   };
-  /// A power that is the product of two sources.
+  /// A power that is the product of two sources, and of a power factor if there is one.
   struct Product {
-    Channel channel;
-    std::size_t voltage;
     std::size_t current;
+    std::optional<std::size_t> voltage;
+    double volts = 0;  ///< Where no source gives them.
+    std::optional<std::size_t> factor_column;
+    double factor_scale = 1;
   };
 
   std::string format;
@@ -32,6 +37,7 @@ struct TablePlan {
   std::vector<Source> sources;
   std::optional<Product> product;
   std::vector<std::string> notes;
+  bool apparent = false;  ///< The power may be well above the real one.
 
   /// turbostat: only the rows with "-" in this column sum up the machine.
   std::optional<std::size_t> summary_mark;
@@ -48,6 +54,9 @@ TablePlan plan_meter_table(const tabular::TableReader& table, const ColumnChoice
 
 /// Sets the plan's time from the user's choice, or else, if it has none yet, from the columns.
 void plan_time(const tabular::TableReader& table, const ColumnChoices& choices, TablePlan& plan);
+
+/// The largest magnitude in the column's first rows.
+double largest_in_sample(const tabular::TableReader& table, std::size_t column);
 
 /// What turns a number in `unit` (its short form) into `base`: "w", "v", "a" or "j".
 std::optional<double> unit_scale(std::string_view unit, std::string_view base);
