@@ -38,7 +38,10 @@ void write_report(const ReportFlags& flags) {
 void add_report_command(CLI::App& app) {
   const auto flags = std::make_shared<ReportFlags>();
   CLI::App& command = *app.add_subcommand("report", "Chart a run, or compare runs and sweeps");
-  command.add_option("RUN", flags->runs, "Runs, sweeps, or folders that hold them")->required();
+  command
+      .add_option("RUN", flags->runs,
+                  "Runs, sweeps, files from `measure --out`, or folders that hold them")
+      ->required();
   flags->files.add_to(command, "--out")->required();
   command.add_flag("--json", flags->json, "Print one JSON object");
   command.callback([flags] { write_report(*flags); });

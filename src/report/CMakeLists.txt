@@ -32,11 +32,13 @@ poise_library(motion
 poise_library(report
   SOURCES
     comparison_page.cpp
+    contenders.cpp
     cost_tables.cpp
     curves.cpp
     page.cpp
     power_page.cpp
     records.cpp
+    results.cpp
     run_page.cpp
     table.cpp
     telemetry.cpp

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "experiment/statistics.hpp"
+#include "report/contenders.hpp"
 #include "report/costs.hpp"
 #include "report/training_pages.hpp"
 
@@ -14,45 +14,6 @@ namespace {
 
 /// As many as the palette tells apart.
 constexpr std::size_t kMaxBands = 8;
-
-struct Contender {
-  Group group;
-  std::string label;
-  double median_steps = HUGE_VAL;
-  double median_return = -HUGE_VAL;
-
-  [[nodiscard]] Json setting(const std::string& key) const {
-    return group.settings.value(key, Json());
-  }
-};
-
-/// The settings that can change a result, besides the seed.
-Json deciding(Json settings) {
-  for (const char* key : {"seed", "backend", "train.checkpoint_s"}) settings.erase(key);
-  return settings;
-}
-
-/// Runs join those with the same settings on the same kind of machine. A sweep's points stay apart.
-std::vector<Contender> gather(std::span<const Record> records) {
-  std::vector<Contender> all;
-  std::map<std::string, std::size_t> places;
-  for (const Record& record : records) {
-    for (Group group : record.groups) {
-      group.settings = deciding(group.settings);
-      const std::string key = plain_text({group.settings, field(group.machine, "/processor")});
-      const std::size_t place =
-          group.point ? all.size() : places.try_emplace(key, all.size()).first->second;
-      if (place == all.size()) {
-        all.push_back({std::move(group), {}});
-        continue;
-      }
-      Group& joined = all[place].group;
-      std::ranges::move(group.members, std::back_inserter(joined.members));
-      std::ranges::move(group.curves, std::back_inserter(joined.curves));
-    }
-  }
-  return all;
-}
 
 /// The keys that have more than one value among those who have them.
 std::vector<std::string> differing_keys(const std::vector<Contender>& all) {
@@ -64,60 +25,6 @@ std::vector<std::string> differing_keys(const std::vector<Contender>& all) {
     }
   }
   return {differing.begin(), differing.end()};
-}
-
-void name_contenders(std::vector<Contender>& all, std::size_t sources) {
-  for (Contender& contender : all) {
-    const Group& group = contender.group;
-    std::string& label = contender.label = group.source;
-    if (!group.point && group.members.size() > 1) {
-      label += fmt::format(" and {} more", group.members.size() - 1);
-    } else if (group.point && !group.point->empty()) {
-      label = sources == 1 ? *group.point : fmt::format("{}: {}", label, *group.point);
-    }
-  }
-}
-
-/// Members for whom it is unknown count as `missing`, or not at all if that is NaN.
-Estimate median_over(const Group& group, std::optional<double> Member::*figure, double missing) {
-  std::vector<double> values;
-  for (const Member& member : group.members) {
-    const double value = (member.*figure).value_or(missing);
-    if (!std::isnan(value)) values.push_back(value);
-  }
-  return median_of(std::move(values));
-}
-
-Json if_finite(double value) { return std::isfinite(value) ? Json(value) : Json(); }
-
-/// It also notes the medians by which contenders are ranked.
-Table results_table(std::vector<Contender>& all) {
-  Table table{
-      "results",
-      "Results",
-      "Medians over seeds; the 95% interval needs six. Runs that failed count as the slowest "
-      "and the worst. A sweep's policy return is from its evaluation, a run's from its best "
-      "validation.",
-      {"runs of", "environment", "learner", "seeds", "solved", "steps to solve", "95% from",
-       "95% to", "policy return", "steps", "time (s)"}};
-  for (Contender& contender : all) {
-    const Group& group = contender.group;
-    const Estimate steps = median_over(group, &Member::steps_to_solve, HUGE_VAL);
-    contender.median_steps = steps.value;
-    contender.median_return = median_over(group, &Member::policy_return, -HUGE_VAL).value;
-    const auto count = [&](std::optional<bool> solved) {
-      return std::ranges::count(group.members, solved, &Member::solved);
-    };
-    table.rows.push_back(
-        {contender.label, contender.setting("env"), contender.setting("algo"), group.members.size(),
-         count(std::nullopt) < std::ssize(group.members) ? Json(count(true)) : Json(),
-         if_finite(steps.value), if_finite(steps.low), if_finite(steps.high),
-         if_finite(contender.median_return),
-         if_finite(median_over(group, &Member::steps, NAN).value),
-         if_finite(median_over(group, &Member::seconds, NAN).value)});
-  }
-  table.drop_empty_columns();
-  return table;
 }
 
 /// It spans `steps` as far as it is known.
@@ -147,7 +54,7 @@ void add_curves(Page& page, const std::string& env, std::vector<const Contender*
   if (drawn.size() > kMaxBands) {
     choice = fmt::format(" These are the {} of {} that solve it soonest.", kMaxBands, drawn.size());
     std::ranges::stable_sort(drawn, {}, [](const Contender* contender) {
-      return std::pair(contender->median_steps, -contender->median_return);
+      return std::pair(contender->steps_to_solve.value, -contender->policy_return);
     });
     drawn.resize(kMaxBands);
   }
@@ -204,46 +111,69 @@ Table differences_table(const std::vector<Contender>& all) {
   if (keys.empty()) return table;
   table.columns.insert(table.columns.end(), keys.begin(), keys.end());
   for (const Contender& contender : all) {
+    if (contender.group.is_command()) continue;
     auto& row = table.rows.emplace_back(1, contender.label);
     for (const std::string& key : keys) row.push_back(contender.setting(key));
   }
-  if (keys.size() > all.size()) table.transpose("setting");
+  if (keys.size() > table.rows.size()) table.transpose("setting");
   return table;
 }
 
 Table machines_table(std::span<const Record> records) {
-  Table table{
-      "machines", "Machines", "", {"run", "processor", "architecture", "cores", "SIMD", "Poise"}};
+  Table table{.id = "machines",
+              .title = "Machines",
+              .columns = {"run", "processor", "architecture", "cores", "SIMD", "kernels", "threads",
+                          "Poise"},
+              .cards = true};
   for (const Record& record : records) {
+    if (record.groups[0].machine.is_null()) continue;
     auto& row = table.rows.emplace_back(1, record.name);
-    for (const char* path : {"/processor", "/architecture", "/cores", "/simd", "/poise"}) {
+    for (const char* path :
+         {"/processor", "/architecture", "/cores", "/simd", "/kernels", "/threads", "/poise"}) {
       row.push_back(field(record.groups[0].machine, path));
     }
   }
+  table.drop_empty_columns();
   return table;
+}
+
+std::string subtitle(const std::vector<Contender>& all) {
+  const auto counted = [](std::size_t count, const char* thing) {
+    return fmt::format("{} {}{}", readable(static_cast<double>(count)), thing,
+                       count == 1 ? "" : "s");
+  };
+  std::size_t runs = 0;
+  std::size_t commands = 0;
+  for (const Contender& contender : all)
+    (contender.group.is_command() ? commands : runs) += contender.group.members.size();
+  std::vector<std::string> parts;
+  if (runs > 0) {
+    parts.push_back(counted(runs, "run"));
+    if (const std::size_t groups = all.size() - commands; groups < runs)
+      parts[0] +=
+          fmt::format(" in {}, each of which differs only in its seeds", counted(groups, "group"));
+  }
+  if (commands > 0) parts.push_back(counted(commands, "measured command"));
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 }  // namespace
 
 Page comparison_page(std::span<const Record> records) {
-  std::vector<Contender> all = gather(records);
-  name_contenders(all, records.size());
-  Table results = results_table(all);
+  const std::vector<Contender> all = contenders_in(records);
+  Page page(records.size() == 1 ? records[0].name : "Comparison", subtitle(all));
+  page.start_section("Side by side");
+  add_side_by_side(page, all);
 
   std::map<std::string, std::vector<const Contender*>> by_env;
-  std::size_t runs = 0;
   for (const Contender& contender : all) {
-    by_env[plain_text(contender.setting("env"))].push_back(&contender);
-    runs += contender.group.members.size();
+    if (!contender.group.is_command())
+      by_env[plain_text(contender.setting("env"))].push_back(&contender);
   }
-  Page page(records.size() == 1 ? records[0].name : "Comparison",
-            fmt::format("{} run{} in {} group{}, each of which differs only in its seeds",
-                        readable(static_cast<double>(runs)), runs == 1 ? "" : "s", all.size(),
-                        all.size() == 1 ? "" : "s"));
   page.start_section("Learning");
   std::size_t number = 0;
   for (const auto& [env, contenders] : by_env) add_curves(page, env, contenders, ++number);
-  page.add(std::move(results));
+  page.add(results_table(all));
 
   std::vector<Sitting> sittings;
   for (const Record& record : records) {

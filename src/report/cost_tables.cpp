@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "measure/channel.hpp"
 #include "report/costs.hpp"
 #include "support/names.hpp"
 
 namespace poise::report {
 namespace {
 
-/// A log that was attached knows nothing of the process, so the run's own reading fills in.
+/// A log that was attached knows nothing of the process, so the run's own readings fill in.
 Json mean_reading(const Json& cost, const std::string& key) {
   const std::string path = "/readings/" + key + "/mean";
   const auto mean = number_in(cost, path);
@@ -18,11 +19,12 @@ Json mean_reading(const Json& cost, const std::string& key) {
 
 /// The mean of the first channel whose key has this start and this word.
 Json mean_of_kind(const Json& cost, std::string_view start, std::string_view word) {
-  const Json readings = field(cost, "/readings");
-  if (!readings.is_object()) return nullptr;
-  for (const auto& [key, reading] : readings.items()) {
-    if (key.starts_with(start) && lower_case(key).find(word) != key.npos) {
-      return field(reading, "/mean");
+  for (const char* path : {"/readings", "/own/readings"}) {
+    const Json readings = field(cost, path);
+    if (!readings.is_object()) continue;
+    for (const auto& [key, reading] : readings.items()) {
+      if (key.starts_with(start) && lower_case(key).find(word) != key.npos)
+        return field(reading, "/mean");
     }
   }
   return nullptr;
@@ -37,33 +39,37 @@ Table mean_metrics(std::span<const Sitting> sittings) {
               "Mean metrics",
               "Process load counts one busy core as 100%, and machine load all of them.",
               {"run", "process load (%)", "machine load (%)", "GPU load (%)", "memory (MiB)",
-               "CPU temperature (°C)", "GPU temperature (°C)", "hottest sensor (°C)", "power (W)",
-               "peak power (W)"}};
+               "CPU temperature (°C)", "GPU temperature (°C)", "hottest sensor (°C)", "that sensor",
+               "power (W)", "peak power (W)"}};
   for (const auto& [name, folder, machine, cost] : sittings) {
     table.rows.push_back(
         {name, mean_reading(cost, "load.process_one_core_pct"),
          mean_reading(cost, "load.all_cores_pct"), mean_of_kind(cost, "load.", "gpu"),
          mean_reading(cost, "memory.process_mib"), mean_of_kind(cost, "temperature.", "cpu"),
          mean_of_kind(cost, "temperature.", "gpu"), field(cost, "/mean_temperature_c"),
-         field(cost, "/mean_power_w"), field(cost, "/peak_power_w")});
+         field(cost, "/temperature_sensor"), field(cost, "/mean_power_w"),
+         field(cost, "/peak_power_w")});
   }
-  table.drop_empty_columns();
   return table;
 }
 
 Table times(std::span<const Sitting> sittings) {
   Table table{"time",
               "Time",
-              "Steps are those of training; the time also covers validation and saving.",
-              {"run", "processor", "time (s)", "CPU time (s)", "episodes", "steps", "steps/s",
-               "peak memory (MiB)"}};
+              "Steps are those of training; the time also covers validation.",
+              {"run", "time (s)", "± 95% (s)", "repeats", "CPU time (s)", "episodes", "steps",
+               "steps/s", "peak memory (MiB)", "processor"}};
   for (const auto& [name, folder, machine, cost] : sittings) {
-    table.rows.push_back({name, field(machine, "/processor"), field(cost, "/seconds"),
-                          field(cost, "/cpu_seconds"), field(cost, "/work/episodes"),
-                          field(cost, "/work/steps"),
+    table.rows.push_back({name, field(cost, "/seconds"), field(cost, "/time_spread_s/margin_95"),
+                          or_null(repeats_in(cost)), field(cost, "/cpu_seconds"),
+                          field(cost, "/work/episodes"), field(cost, "/work/steps"),
                           ratio(number_in(cost, "/work/steps"), number_in(cost, "/seconds")),
-                          ratio(number_in(cost, "/peak_memory_bytes"), 1 << 20)});
+                          ratio(number_in(cost, "/peak_memory_bytes"), 1 << 20),
+                          field(machine, "/processor")});
   }
+  if (std::ranges::any_of(
+          sittings, [](const Sitting& sitting) { return repeats_in(sitting.cost).has_value(); }))
+    table.caption += " Where the work was repeated, every cost is the mean for one repeat.";
   return table;
 }
 
@@ -73,20 +79,25 @@ Json doubts_about(const Json& cost) {
   return field(cost, "/sound") == true ? Json() : Json("rough");
 }
 
-Table efficiency(std::span<const Sitting> sittings) {
+Table energies(std::span<const Sitting> sittings) {
   Table table{"energy",
-              "Episodes per watt-hour",
+              "Energy",
               "Energy is that of the scope, whatever else ran on it. Episodes differ in length, so "
               "steps per watt-hour compare learners better.",
-              {"run", "scope", "energy (J)", "episodes/Wh", "steps/Wh", "episodes/Wh net of idle",
-               "energy to solved (J)", "note"}};
+              {"run", "energy (J)", "± 95% (J)", "net of idle (J)", "idle (W)", "episodes/Wh",
+               "steps/Wh", "episodes/Wh net of idle", "energy to solved (J)", "note", "scope"}};
+  bool logged_repeats = false;
   for (const auto& [name, folder, machine, cost] : sittings) {
-    table.rows.push_back({name, field(cost, "/scope"), field(cost, "/energy_j"),
+    table.rows.push_back({name, field(cost, "/energy_j"), field(cost, "/energy_spread_j/margin_95"),
+                          field(cost, "/net/energy_j"), field(cost, "/idle_power_w"),
                           field(cost, "/episodes_per_wh"), field(cost, "/steps_per_wh"),
                           field(cost, "/net/episodes_per_wh"), field(cost, "/energy_to_solved_j"),
-                          doubts_about(cost)});
+                          doubts_about(cost), field(cost, "/scope")});
+    logged_repeats = logged_repeats || (cost.contains("own") && repeats_in(cost));
   }
-  table.drop_empty_columns();
+  if (logged_repeats)
+    table.caption +=
+        " Energy from a log has no interval of its own; expect it to vary as the time does.";
   return table;
 }
 
@@ -108,18 +119,18 @@ Table rails(std::span<const Sitting> sittings) {
 }
 
 void warn_of_scopes(Page& page, std::span<const Sitting> sittings) {
-  std::map<std::string, std::vector<std::string_view>> names_by_scope;
+  std::map<std::string, std::vector<const Sitting*>> by_coverage;
   for (const Sitting& sitting : sittings) {
     if (!number_in(sitting.cost, "/energy_j")) continue;
-    names_by_scope[plain_text(field(sitting.cost, "/scope"))].push_back(sitting.name);
+    by_coverage[measure::coverage_of(plain_text(field(sitting.cost, "/scope")))].push_back(
+        &sitting);
   }
-  if (names_by_scope.size() < 2) return;
+  if (by_coverage.size() < 2) return;
   std::vector<std::string> scopes;
-  scopes.reserve(names_by_scope.size());
-  for (const auto& [scope, names] : names_by_scope) {
-    scopes.push_back(
-        fmt::format("{} for {}{}", scope, names[0],
-                    names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
+  scopes.reserve(by_coverage.size());
+  for (const auto& [coverage, alike] : by_coverage) {
+    scopes.push_back(fmt::format("{} for {}", plain_text(field(alike[0]->cost, "/scope")),
+                                 and_more(alike[0]->name, alike.size())));
   }
   page.warn(fmt::format("energy scopes differ, so power and energy do not compare directly: {}",
                         fmt::join(scopes, "; ")));
@@ -143,13 +154,18 @@ void add_meter_notes(Page& page, std::span<const Sitting> sittings) {
 }  // namespace
 
 void add_cost_tables(Page& page, std::span<const Sitting> sittings) {
-  page.add(mean_metrics(sittings));
-  page.add(times(sittings));
+  const auto add = [&](Table table) {
+    table.drop_empty_columns();
+    table.cards = true;
+    page.add(std::move(table));
+  };
+  add(times(sittings));
   const bool any_energy = std::ranges::any_of(sittings, [](const Sitting& sitting) {
     return number_in(sitting.cost, "/energy_j").has_value();
   });
-  if (any_energy) page.add(efficiency(sittings));
-  page.add(rails(sittings));
+  if (any_energy) add(energies(sittings));
+  add(mean_metrics(sittings));
+  add(rails(sittings));
   add_meter_notes(page, sittings);
   warn_of_scopes(page, sittings);
 }

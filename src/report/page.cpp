@@ -70,8 +70,13 @@ Page::Page(std::string title, std::string subtitle)
     : document_({{"title", std::move(title)},
                  {"subtitle", std::move(subtitle)},
                  {"version", POISE_VERSION},
+                 {"headlines", Json::array()},
                  {"figures", Json::array()},
                  {"sections", Json::array()}}) {}
+
+void Page::add_headline(std::string sentence) {
+  document_["headlines"].push_back(std::move(sentence));
+}
 
 void Page::add_figure(std::string label, std::string value) {
   document_["figures"].push_back({{"label", std::move(label)}, {"value", std::move(value)}});
@@ -108,7 +113,7 @@ void Page::add(Table table) {
   if (table.rows.empty()) return;
   Json item = {{"kind", "table"},          {"id", table.id},
                {"title", table.title},     {"caption", table.caption},
-               {"columns", table.columns}, {"exact", table.exact},
+               {"columns", table.columns}, {"cards", table.cards},
                {"csv", table.csv()},       {"markdown", table.markdown()}};
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     item["numeric"].push_back(table.is_numeric(i));

@@ -72,6 +72,8 @@ class Page {
  public:
   Page(std::string title, std::string subtitle);
 
+  /// A sentence that sums the page up.
+  void add_headline(std::string sentence);
   void add_figure(std::string label, std::string value);
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
 

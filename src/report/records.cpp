@@ -1,5 +1,7 @@
 #include "report/records.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -43,6 +45,25 @@ Member member_of(const Json& result, const std::string& return_path) {
   return {solved.is_boolean() ? std::optional<bool>(solved) : std::nullopt,
           number_in(result, "/steps_to_solve"), number_in(result, return_path),
           number_in(result, "/steps"), number_in(result, "/seconds")};
+}
+
+/// Takes the figures of the only member from the cost of all its work.
+void take_cost(Group& group, const Json& cost) {
+  Member& member = group.members[0];
+  member.seconds = number_in(cost, "/seconds");
+  member.margin_s = number_in(cost, "/time_spread_s/margin_95");
+  if (field(cost, "/partial") == true) return;
+  member.energy_j = number_in(cost, "/energy_j");
+  member.rough = field(cost, "/sound") != true;
+  if (member.energy_j) group.scope = plain_text(field(cost, "/scope"));
+}
+
+Json machine_of(const Json& summary) {
+  Json machine = field(summary, "/machine");
+  for (const char* key : {"kernels", "threads"}) {
+    if (machine.is_object() && summary.contains(key)) machine[key] = summary[key];
+  }
+  return machine;
 }
 
 /// `curve` is a Curve's JSON. Each mean stands in the middle of its bin.
@@ -168,12 +189,15 @@ void read_or_warn(Record& record, const Read& read) {
 }
 
 void read_run(Record& record) {
-  record.groups = {{record.name,
-                    std::nullopt,
-                    settings_json(assignments_in_file(record.folder / "config.toml")),
-                    field(record.summary, "/machine"),
-                    {member_of(record.summary, "/best_validation/mean_return")},
-                    {}}};
+  record.groups = {{.source = record.name,
+                    .settings = settings_json(assignments_in_file(record.folder / "config.toml")),
+                    .machine = machine_of(record.summary),
+                    .members = {member_of(record.summary, "/best_validation/mean_return")}}};
+  // A resumed run's cost is that of its last part alone.
+  if (const auto steps = number_in(record.summary, "/cost/work/steps");
+      steps && steps == number_in(record.summary, "/steps")) {
+    take_cost(record.groups[0], record.summary["cost"]);
+  }
   if (!field(record.groups[0].settings, "/env").is_string()) {
     throw InputError("{} names no environment", (record.folder / "config.toml").string());
   }
@@ -195,12 +219,8 @@ void read_sweep(Record& record) {
       values += fmt::format("{}{}={}", i > 0 ? ", " : "", plan.keys[i], point.values[i]);
     }
     const std::string text = config_text(point.config, ConfigText::kBare);
-    record.groups.push_back({record.name,
-                             values,
-                             settings_json(assignments_in_toml(text, "plan")),
-                             field(record.summary, "/machine"),
-                             {},
-                             {}});
+    record.groups.push_back({record.name, values, settings_json(assignments_in_toml(text, "plan")),
+                             machine_of(record.summary)});
   }
   std::int64_t finished = 0;
   read_journals(record.folder, plan, [&](std::int64_t member, const Json& result) {
@@ -223,7 +243,7 @@ void read_sweep(Record& record) {
 void read_sittings(Record& record) {
   const auto add = [&](Json cost) {
     record.sittings.push_back(
-        {record.name, record.folder, field(record.summary, "/machine"), std::move(cost)});
+        {record.name, record.folder, machine_of(record.summary), std::move(cost)});
   };
   for (const fs::path& path : fs::directory_iterator(record.folder)) {
     if (!path.stem().string().starts_with("cost") || path.extension() != ".json") continue;
@@ -238,6 +258,35 @@ void read_sittings(Record& record) {
   }
 }
 
+bool is_cost_file(const fs::path& path) {
+  constexpr std::uintmax_t kMaxBytes = 4 << 20;
+  if (!fs::is_regular_file(path) || fs::file_size(path) > kMaxBytes ||
+      access(path.c_str(), R_OK) != 0)
+    return false;
+  const Json json = measure::read_json(path);
+  return json.contains("energy_j") && json.contains("sensor_period_s");
+}
+
+Record read_command(const fs::path& path) {
+  if (!is_cost_file(path)) {
+    throw InputError(
+        "{} is a file, but not one that `poise measure --out` saved; name the folder of a run or "
+        "sweep",
+        path.string());
+  }
+  const Json cost = read_object(path, "/version", measure::kCostVersion);
+  Record record{.name = path, .folder = path.parent_path()};
+  record.groups = {{.source = record.name,
+                    .settings = Json::object(),
+                    .members = {{.steps = number_in(cost, "/work/steps")}}}};
+  take_cost(record.groups[0], cost);
+  record.sittings = {{record.name, record.folder, Json(), cost}};
+  if (const auto status = number_in(cost.value("own", cost), "/exit_status"); status > 0)
+    record.warnings.push_back(
+        fmt::format("the command of {} failed, with status {}", record.name, *status));
+  return record;
+}
+
 }  // namespace
 
 Json field(const Json& json, const std::string& path) {
@@ -250,24 +299,29 @@ std::optional<double> number_in(const Json& json, const std::string& path) {
   return value.is_number() ? std::optional<double>(value) : std::nullopt;
 }
 
-bool holds_record(const fs::path& folder) { return Run::exists(folder) || holds_sweep(folder); }
+std::optional<double> repeats_in(const Json& cost) {
+  const auto runs = number_in(cost, "/runs");
+  return runs > 1 ? runs : std::nullopt;
+}
 
-Record read_record(const fs::path& folder) {
-  if (!fs::is_directory(folder)) {
-    throw InputError(
-        "{} {}", folder.string(),
-        fs::exists(folder) ? "is a file; name the folder of a run or sweep" : "does not exist");
-  }
-  if (!holds_record(folder)) {
-    throw InputError("{} is no run or sweep: it has no config.toml or plan.json", folder.string());
+bool holds_record(const fs::path& path) {
+  if (fs::is_directory(path)) return Run::exists(path) || holds_sweep(path);
+  return path.extension() == ".json" && is_cost_file(path);
+}
+
+Record read_record(const fs::path& path) {
+  if (!fs::exists(path)) throw InputError("{} does not exist", path.string());
+  if (!fs::is_directory(path)) return read_command(path);
+  if (!holds_record(path)) {
+    throw InputError("{} is no run or sweep: it has no config.toml or plan.json", path.string());
   }
   Record record;
-  record.folder = folder;
-  record.name = folder.has_filename() ? folder : folder.parent_path();
-  if (const fs::path path = folder / "summary.json"; fs::exists(path)) {
-    record.summary = read_object(path, "/format", kKnownSummaryFormat);
+  record.folder = path;
+  record.name = path.has_filename() ? path : path.parent_path();
+  if (const fs::path summary = path / "summary.json"; fs::exists(summary)) {
+    record.summary = read_object(summary, "/format", kKnownSummaryFormat);
   }
-  holds_sweep(folder) ? read_sweep(record) : read_run(record);
+  holds_sweep(path) ? read_sweep(record) : read_run(record);
   read_sittings(record);
   return record;
 }

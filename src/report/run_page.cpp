@@ -13,19 +13,23 @@ namespace {
 
 using Style = Series::Style;
 
-void add_run_figures(Page& page, const Json& summary) {
-  const auto add = [&](const char* label, const char* path, const char* unit = "") {
-    if (const auto value = number_in(summary, path))
-      page.add_figure(label, readable(*value) + unit);
+void add_run_figures(Page& page, const Json& summary, const Member& member) {
+  const auto add = [&](const char* label, const char* path) {
+    if (const auto value = number_in(summary, path)) page.add_figure(label, readable(*value));
   };
   if (summary.contains("status")) page.add_figure("outcome", plain_text(summary["status"]));
   add("steps", "/steps");
   add("episodes", "/episodes");
   add("best validation return", "/best_validation/mean_return");
-  add("time", "/seconds", " s");
-  // A resumed run's cost is that of its last part alone.
-  if (number_in(summary, "/cost/work/steps") == number_in(summary, "/steps")) {
-    add("energy", "/cost/energy_j", " J");
+  const auto repeats = repeats_in(field(summary, "/cost"));
+  if (member.seconds) {
+    page.add_figure(repeats ? fmt::format("time, mean of {} repeats", readable(*repeats)) : "time",
+                    readable(*member.seconds, member.margin_s) + " s");
+  }
+  if (member.energy_j) {
+    page.add_figure(
+        member.rough ? "energy, roughly" : "energy",
+        readable(*member.energy_j, number_in(summary, "/cost/energy_spread_j/margin_95")) + " J");
   }
 }
 
@@ -118,13 +122,13 @@ Table pairs_table(std::string id, std::string title, const std::string& kind, co
 Page run_page(const Record& run) {
   const Group& group = run.groups[0];
   const auto setting = [&](const char* path) { return plain_text(field(group.settings, path)); };
-  std::string subtitle =
-      fmt::format("{} on {}, seed {}", setting("/algo"), setting("/env"), setting("/seed"));
+  std::string subtitle = fmt::format("{} on {}, seed {} · {}", setting("/algo"), setting("/env"),
+                                     setting("/seed"), setting("/backend"));
   if (const Json processor = field(group.machine, "/processor"); processor.is_string()) {
     subtitle += " · " + plain_text(processor);
   }
   Page page(run.name, subtitle);
-  add_run_figures(page, run.summary);
+  add_run_figures(page, run.summary, group.members[0]);
 
   page.start_section("Learning");
   if (run.training) add_learning(page, *run.training, setting("/external.success") != "unknown");
@@ -136,11 +140,7 @@ Page run_page(const Record& run) {
 
   page.start_section("Settings and machine");
   page.add(pairs_table("settings", "Settings", "setting", group.settings));
-  Json machine = group.machine;
-  if (machine.is_object()) {
-    for (const char* key : {"kernels", "threads"}) machine[key] = run.summary.value(key, Json());
-  }
-  page.add(pairs_table("machine", "Machine", "property", machine));
+  page.add(pairs_table("machine", "Machine", "property", group.machine));
   return page;
 }
 

@@ -30,6 +30,16 @@ std::string readable(double value) {
   return value < 0 ? '-' + digits : digits;
 }
 
+std::string readable(double value, std::optional<double> margin) {
+  if (!margin) return readable(value);
+  return fmt::format("{} ± {}", readable(value),
+                     *margin < 10 ? fmt::format("{:.2g}", *margin) : readable(std::round(*margin)));
+}
+
+std::string and_more(const std::string& first, std::size_t count) {
+  return count > 1 ? fmt::format("{} and {} more", first, count - 1) : first;
+}
+
 std::string plain_text(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_number_float()) return fmt::to_string(value.get<double>());

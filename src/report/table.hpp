@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Table {
   std::vector<std::vector<Json>> rows;
   /// Show every digit, as for settings, in place of four.
   bool exact = false;
+  /// On a narrow screen, each row becomes a card that shows all of its cells.
+  bool cards = false;
 
   /// Drops the columns in which nothing is known.
   void drop_empty_columns();
@@ -33,6 +36,12 @@ struct Table {
 
 /// Four significant digits, but all of a whole part, in groups of three.
 std::string readable(double value);
+
+/// A figure with half its confidence interval, if it has one: "0.609 ± 0.28".
+std::string readable(double value, std::optional<double> margin);
+
+/// The first of `count` names: "a", or "a and 2 more".
+std::string and_more(const std::string& first, std::size_t count);
 
 /// Text as it is, and any other value as TOML has it.
 std::string plain_text(const Json& value);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -17,7 +19,7 @@ struct Quantity {
   std::string_view id;
   std::string_view title;
   std::string_view axis;
-  /// The column that stands for all of its channels.
+  /// The column that stands for all of its channels, and what that is.
   std::string_view main_column;
   std::string_view main_name;
 };
@@ -97,19 +99,62 @@ void add_line(Chart& chart, std::string name, std::size_t colour, const Column& 
   chart.series.push_back({std::move(name), style, static_cast<int>(colour), std::move(line)});
 }
 
+/// The line that stands for a quantity in one sitting.
+struct MainLine {
+  std::string key;
+  /// Empty unless the quantity is one that sensors measure.
+  std::string sensor;
+};
+
+MainLine main_line(const Quantity& quantity, const Json& cost, const std::vector<Column>& columns) {
+  MainLine main{column_key(quantity.main_column)};
+  if (const Json sensor = field(cost, "/temperature_sensor");
+      quantity.id == "temperature" && sensor.is_string()) {
+    // The hottest of an attached log may be the meter itself.
+    const std::string key = column_key(measure::Channel{measure::Kind::kTemperature, sensor}.key());
+    if (std::ranges::count(columns, key, &Column::key) > 0) main = {key, sensor};
+  } else if (const Json rails = field(cost, "/rails");
+             quantity.id == "power" && rails.is_object()) {
+    std::vector<std::string> counted;
+    for (const auto& [name, rail] : rails.items()) {
+      if (field(rail, "/counted") == true) counted.push_back(name);
+    }
+    main.sensor = counted.size() > 2 ? fmt::format("{} rails", counted.size())
+                                     : fmt::to_string(fmt::join(counted, " + "));
+  }
+  return main;
+}
+
 void add_channels(Chart& chart, const Quantity& quantity, const std::vector<Column>& columns) {
   for (const Column& column : columns) {
     if (!column.key.starts_with(quantity.id) || column.key == column_key(quantity.main_column))
       continue;
-    // A total of one rail, or the hottest of one sensor, is that channel again.
-    if (!chart.series.empty() && column.readings.line().y == chart.series[0].line.y) continue;
-    // The machine's memory would flatten the process's.
-    if (quantity.id == "memory" && !chart.series.empty()) continue;
     const auto channel = measure::channel_from_key(column.title);
     const std::string name = channel ? channel->name : column.title;
+    // The main line may be this channel already.
+    if (!chart.series.empty() &&
+        (name == chart.series[0].name || column.readings.line().y == chart.series[0].line.y))
+      continue;
+    // The machine's memory would flatten the process's.
+    if (quantity.id == "memory" && !chart.series.empty()) continue;
     add_line(chart, column.key.starts_with("load all cores") ? "machine, of all cores" : name,
              chart.series.size(), column);
   }
+}
+
+/// Why the lines last longer than one run; empty if none does.
+std::string repeats_caption(std::span<const Sitting> sittings) {
+  std::vector<std::string> counts;
+  for (const Sitting& sitting : sittings) {
+    const auto repeats = repeats_in(sitting.cost);
+    if (!repeats) continue;
+    if (sittings.size() == 1)
+      return fmt::format(" All {} repeats, one after another.", readable(*repeats));
+    counts.push_back(fmt::format("{} of {}", readable(*repeats), sitting.name));
+  }
+  return counts.empty()
+             ? ""
+             : fmt::format(" All repeats, one after another: {}.", fmt::join(counts, ", "));
 }
 
 }  // namespace
@@ -131,15 +176,18 @@ void add_telemetry(Page& page, std::span<const Sitting> sittings) {
     if (quantity.id != "temperature") chart.y.reach = {0};
     if (!alone) chart.title += fmt::format(" ({})", quantity.main_name);
     for (std::size_t i = 0; i < sittings.size(); ++i) {
-      const auto main =
-          std::ranges::find(telemetry[i], column_key(quantity.main_column), &Column::key);
-      if (main == telemetry[i].end()) continue;
-      add_line(chart, alone ? std::string(quantity.main_name) : sittings[i].name, i, *main);
+      const auto [key, sensor] = main_line(quantity, sittings[i].cost, telemetry[i]);
+      const auto column = std::ranges::find(telemetry[i], key, &Column::key);
+      if (column == telemetry[i].end()) continue;
+      std::string name = alone ? std::string(quantity.main_name) : sittings[i].name;
+      if (!sensor.empty()) name = alone ? sensor : fmt::format("{} ({})", name, sensor);
+      add_line(chart, std::move(name), i, *column);
     }
     if (alone) add_channels(chart, quantity, telemetry[0]);
     if (alone && quantity.id == "power" && field(sittings[0].cost, "/scope").is_string()) {
       chart.caption += " The total covers " + plain_text(sittings[0].cost["scope"]) + '.';
     }
+    chart.caption += repeats_caption(sittings);
     page.add(std::move(chart));
   }
 }

@@ -15,15 +15,18 @@ namespace {
 /// Only a lone run's episodes are drawn, so keeping those of many would just take memory.
 constexpr std::int64_t kRunsKeptWhole = 16;
 
-/// Itself, unless it only holds runs and sweeps.
+bool is_or_was_record(const std::filesystem::path& path) {
+  return holds_record(path) || std::filesystem::exists(path / "episodes.csv");
+}
+
+/// Itself, unless it only holds runs, sweeps and measured commands.
 std::vector<std::filesystem::path> folders_in(const std::filesystem::path& path) {
   std::vector<std::filesystem::path> inside;
   try {
-    if (!std::filesystem::is_directory(path) || holds_record(path)) return {path};
+    // The cost.json of a run that lost its config.toml is no command.
+    if (!std::filesystem::is_directory(path) || is_or_was_record(path)) return {path};
     for (const std::filesystem::path& entry : std::filesystem::directory_iterator(path)) {
-      if (holds_record(entry) || std::filesystem::exists(entry / "episodes.csv")) {
-        inside.push_back(entry);
-      }
+      if (is_or_was_record(entry)) inside.push_back(entry);
     }
   } catch (const std::filesystem::filesystem_error&) {
     // Reading it will say why.
@@ -67,6 +70,9 @@ TrainingReport report_on(std::span<const std::string> paths, int threads) {
   });
   std::erase_if(records, [](const Record& record) { return record.groups.empty(); });
   if (records.empty()) throw InputError("{}", fmt::join(failures, "; "));
+  // Commands have no learning curves, and a run should have one colour in every chart.
+  std::ranges::stable_partition(
+      records, [](const Record& record) { return !record.groups[0].is_command(); });
 
   const bool lone_run = records.size() == 1 && records[0].training;
   TrainingReport report{lone_run ? run_page(records[0]) : comparison_page(records), {}, {}};

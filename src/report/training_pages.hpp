@@ -15,8 +15,8 @@ struct TrainingReport {
   std::vector<std::string> left_out;
 };
 
-/// Each path is a run, a sweep, or a folder of them. One that is damaged is left out with a
-/// warning. Throws InputError if that leaves none.
+/// Each path is a run, a sweep, a measured command, or a folder of them. One that is damaged is
+/// left out with a warning. Throws InputError if that leaves none.
 TrainingReport report_on(std::span<const std::string> paths, int threads);
 
 Page run_page(const Record& run);

@@ -33,6 +33,9 @@ class Report:
         )
         return [dict(zip(header, row, strict=True)) for row in rows]
 
+    def headlines(self):
+        return self.page.locator(".headline").all_text_contents()
+
     def warnings(self):
         return self.page.locator(".warning").all_text_contents()
 
@@ -175,10 +178,116 @@ def test_runs_are_compared_and_unlike_scopes_are_flagged(poise, browse, jetson, 
     assert "scopes differ" in warning and "package-0 for run1" in warning and "VDD_IN" in warning
     assert [row["episodes/Wh"] for row in report.table("energy")] == ["1,235", "1,236"]
     assert rows_of(tmp_path / "t/table-energy.csv")[0]["episodes/Wh"] == "1234.56789"
-    assert "| run1 | package-0 | 2.5 | 1,236 |" in (tmp_path / "t/table-energy.md").read_text()
+    assert "| run1 | 2.5 | 1,236 |" in (tmp_path / "t/table-energy.md").read_text()
     with report.page.expect_download() as saved:
         report.page.locator("#table-energy").get_by_text("CSV").click()
     assert saved.value.path().read_bytes() == (tmp_path / "t/table-energy.csv").read_bytes()
+
+
+WHOLE = "(everything behind that input)"
+
+
+@pytest.fixture
+def boards(poise, jetson, tmp_path):
+    """One seed on two back ends, with the costs of repeats."""
+    for name, backend, seconds, rail in [("a", "scalar", 4, "VDD_IN"), ("b", "simd", 0.5, "meter")]:
+        poise.run("train", "rig", *QUICK, "--backend", backend, "--out", f"all/{name}")
+        edit_summary(
+            tmp_path / "all" / name,
+            seconds=seconds,
+            runs=23,
+            time_spread_s={"margin_95": 0.25},
+            energy_j=5 * seconds,
+            idle_power_w=2,
+            net={"energy_j": 3 * seconds},
+            scope=f"{rail} {WHOLE}",
+            sound=True,
+            partial=False,
+        )
+    return tmp_path / "all"
+
+
+def test_back_ends_are_compared_and_not_taken_for_seeds(poise, browse, boards):
+    poise.run("report", "all", "--out", "r.html")
+    report = browse()
+    assert report.headlines() == [
+        "all/b took 0.5 ± 0.25 s, and all/a took 8.0 times as long.",
+        "all/b used 2.5 J, and all/a used 8.0 times as much.",
+    ]
+    assert report.warnings() == []
+    assert [row["seeds"] for row in report.table("results")] == ["1", "1"]
+    assert [row["back end"] for row in report.table("comparison")] == ["scalar", "simd"]
+    for table in ("comparison", "results", "time"):
+        assert [row["time (s)"] for row in report.table(table)] == ["4", "0.5"]
+    assert {"± 95% (s)": "0.25", "repeats": "23"}.items() <= report.table("time")[0].items()
+    assert {"net of idle (J)": "12", "idle (W)": "2"}.items() <= report.table("energy")[0].items()
+    assert [name for name, _ in report.lines("temperature")] == [
+        "all/a (cpu-thermal)",
+        "all/b (cpu-thermal)",
+    ]
+
+    poise.run("report", "all/b", "--out", "one.html")
+    page = browse("one.html").page
+    assert "time, mean of 23 repeats0.5 ± 0.25 s" in page.locator("body > dl").text_content()
+    assert "All 23 repeats" in page.locator("#chart-load").text_content()
+
+
+def test_a_headline_claims_no_more_than_was_measured(poise, browse, boards):
+    edit_summary(boards / "a", seconds=0.6, scope="package-0 (not the whole machine)")
+    poise.run("report", "all", "--out", "r.html")
+    (headline,) = browse().headlines()
+    assert headline.endswith("1.20 times as long, which is within the uncertainty.")
+
+    poise.run("train", "rig", *QUICK, "--set", "train.max_steps=100", "--out", "short")
+    edit_summary(boards.parent / "short", seconds=0.1)
+    poise.run("report", "all/b", "short", "--out", "r.html")
+    assert "That is for 100 steps (unsolved) against " in browse().headlines()[0]
+
+
+def test_a_seed_never_counts_twice(poise, browse, tmp_path):
+    for seed in range(2):
+        poise.run("train", "rig", *QUICK, "--seed", seed, "--out", f"all/run{seed}")
+    shutil.copytree(tmp_path / "all/run0", tmp_path / "all/same")
+    poise.run("report", "all", "--out", "r.html")
+    assert [(row["runs of"], row["seeds"]) for row in browse().table("results")] == [
+        ("all/run0 and 1 more", "2"),
+        ("all/same", "1"),
+    ]
+
+
+def test_a_phone_shows_every_figure_without_scrolling_sideways(poise, browse, boards):
+    poise.run("report", "all", "--out", "r.html")
+    edges = (
+        browse(width=390)
+        .page.locator("td")
+        .evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")
+    )
+    assert 300 < max(edges) <= 390
+
+
+def test_a_measured_command_stands_beside_the_runs(poise, browse, boards):
+    poise.run("measure", "--steps", 7, "--out", "all/a-peer.json", "--", "true")
+    (boards / "notes.json").write_text('{"energy_j": "unrelated"}')
+    result = poise.json("report", "all", "--out", "r.html")
+    assert (result["reported"], result["left_out"]) == (["all/a", "all/b", "all/a-peer.json"], [])
+    assert browse().table("comparison")[2]["steps"] == "7"
+    poise.run("report", "all/a-peer.json", "--out", "r.html")
+    assert browse().table("time")[0]["run"] == "all/a-peer.json"
+    assert "measure --out" in poise.refusal("report", "all/notes.json", "--out", "r.html")
+
+
+def test_an_attached_meter_leaves_the_processors_temperature(poise, browse, jetson, tmp_path):
+    cost = poise.json("train", "rig", *QUICK, "--interval", 0.001, "--out", "run")["cost"]
+    times = cost["started_unix_s"] + np.linspace(-1, 2, 60) * cost["seconds"]
+    rows = "".join(f"{time:.6f},3,80\n" for time in times)
+    (tmp_path / "usb.csv").write_text("timestamp,Power (W),Temp (C)\n" + rows)
+    poise.run("measure", "--log", "usb.csv", "--run", "run")
+    poise.run("report", "run", "--out", "r.html")
+    report = browse()
+    drawn = [(name, points[0, 1]) for name, points in report.lines("temperature")]
+    assert drawn == [("cpu-thermal", 45), ("meter", 80)]
+    assert report.lines("power")[0][0] == "meter"
+    assert report.table("mean-metrics")[0]["CPU temperature (°C)"] == "45"
 
 
 def test_names_and_file_text_stay_text(poise, browse, tmp_path):

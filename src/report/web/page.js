@@ -27,15 +27,19 @@ function chartFigure(chart) {
 }
 
 function tableFigure(table) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((text, column) =>
-    element(tag, {className: table.numeric[column] ? "number" : text.length > 48 ? "long" : ""}, text)));
+  const row = (tag, cells) => element("tr", {}, ...cells.map((text, column) => {
+    const cell = element(tag, {className: table.numeric[column] ? "number" : text.length > 28 ? "long" : ""}, text);
+    if (table.cards && text !== "–") cell.dataset.label = table.columns[column];
+    return cell;
+  }));
   const body = element("tbody");
   for (const cells of table.rows) body.append(row("td", cells));
   const save = (label, ending, text) => saveButton(label, `table-${table.id}.${ending}`,
                                                    () => URL.createObjectURL(new Blob([text])));
   return figure(table, table.columns.length > 3,
     element("div", {className: "scroll", tabIndex: 0},
-            element("table", {}, element("thead", {}, row("th", table.columns)), body)),
+            element("table", {className: table.cards ? "cards" : ""},
+                    element("thead", {}, row("th", table.columns)), body)),
     save("CSV", "csv", table.csv), save("Markdown", "md", table.markdown));
 }
 
@@ -51,6 +55,7 @@ document.title = `${report.title} · Poise`;
 document.body.append(
   element("h1", {}, report.title),
   element("p", {className: "subtitle"}, report.subtitle),
+  ...report.headlines.map((text) => element("p", {className: "headline"}, text)),
   ...report.warnings.map((text) => element("p", {className: "warning"}, text)),
   element("dl", {}, ...report.figures.map(({label, value}) =>
     element("div", {}, element("dt", {}, label), element("dd", {}, value)))),
