@@ -23,6 +23,11 @@ def test_it_needs_no_library_and_no_kernel_newer_than_a_nanos():
     assert (int(kernel[1]), int(kernel[2])) <= (4, 9)
 
 
+def test_it_sends_a_user_to_another_build_for_gifs(poise, trained):
+    _, stderr = poise.start("watch", trained("linear"), "--gif=a.gif").communicate()
+    assert "a plain `make`" in stderr
+
+
 def test_it_uses_neon_without_the_crypto_extension(poise):
     assert "NEON" in poise.run("info").stdout
     assert not re.search(r"\t(aes|sha1|sha256|pmull2?\t\S+\.1q)", inspect("objdump", "-d"))

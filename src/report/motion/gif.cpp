@@ -14,7 +14,9 @@ decltype(&poise_encode_gif) load_gif_encoder() {
 #ifdef POISE_GIF_MODULE
   return module_function<decltype(poise_encode_gif)>(POISE_GIF_MODULE, "poise_encode_gif");
 #else
-  throw InputError("this build cannot write GIFs; configure it with -DPOISE_GIF=ON");
+  throw InputError(
+      "this build has POISE_GIF off, as every static one must; for GIFs, use the program that a "
+      "plain `make` builds");
 #endif
 }
 
