@@ -68,6 +68,11 @@ void print_export(const Json& report) {
                number_cell(report["constant_bytes"]), number_cell(report["ram_bytes"]));
   }
   fmt::print("Wrote {}\n", fmt::join(report["files"].get<std::vector<std::string>>(), ", "));
+  if (report["original_does_task"] == false) {
+    fmt::print(
+        "The original does not do its task: it falls short of the task's default targets. Train a "
+        "better one before you deploy it.\n");
+  }
 }
 
 void export_policy(ExportFlags& flags) {

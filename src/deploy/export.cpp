@@ -46,6 +46,18 @@ Config world_of(const ExportRequest& request, const PolicyFile& original) {
 /// What a score in the stand-in means.
 double agreement(const Score& score) { return score.returns / static_cast<double>(score.steps); }
 
+/// Whether a score comes near the task's default targets, or null if it has none. The margins
+/// spare a solved policy, which meets its targets on other starts than these.
+Json does_task(const Config& config, const Score& score) {
+  constexpr double kMargin = 0.05;
+  const bool external = config.env == EnvId::kExternal;
+  if (external && config.described.success != Success::kReturn) return nullptr;
+  const double target = external ? config.described.success_return : config.train.target_return;
+  return Tolerance::success_rate(score) >= config.train.target_success - kMargin &&
+         score.mean_return() + 2 * score.standard_error().value_or(0) >=
+             target - kMargin * std::abs(target);
+}
+
 class Exporter {
  public:
   explicit Exporter(const ExportRequest& request)
@@ -80,21 +92,26 @@ class Exporter {
           score_text(before));
     }
 
+    const Json capable = closed_loop_ ? does_task(config_, before) : Json(nullptr);
+    std::string verdict =
+        (closed_loop_ ? "In simulation it " : "Never played, it ") + score_text(after) + '.';
+    if (capable == false) {
+      verdict += "\n * ITS ORIGINAL DOES NOT DO ITS TASK: it " + score_text(before) + '.';
+    }
+
     Json report = {{"name", name_},
                    {"format", kFormatNames[static_cast<int>(request_.format)]},
                    {"env", config_.env_name()},
                    {"closed_loop", closed_loop_},
                    {"keeps_skill", skilled && !closed_loop_ ? Json(nullptr) : Json(skilled)},
+                   {"original_does_task", capable},
                    {"fallback_action", fallback_}};
     report.update(candidate_json(chosen, after));
     report["original"] = candidate_json({{original_.precision()}, config_}, before);
 
     std::vector<Output> outputs =
         request_.format == Format::kC
-            ? c_files(subject, file,
-                      (closed_loop_ ? "In simulation it " : "Never played, it ") +
-                          score_text(after) + '.',
-                      report)
+            ? c_files(subject, file, verdict, report)
             : std::vector{Output{path(".onnx"), onnx::model(subject), onnx::kSignature}};
     if (!plain) outputs.push_back(policy_output(chosen));
     write(outputs, report);

@@ -69,6 +69,18 @@ def test_a_lost_skill_is_refused_unless_forced(poise, trained, tmp_path):
     assert (tmp_path / "out/policy.c").exists()
 
 
+@pytest.mark.parametrize("name", ["linear", "elu"])
+def test_an_original_that_fails_its_task_is_named(name, export, poise, trained, tmp_path):
+    assert "does not do its task" in poise.run("export", trained(name), "--out=out").stdout
+    assert "DOES NOT DO ITS TASK" in (tmp_path / "out/policy.h").read_text()
+    assert export(name, "--format=onnx")["original_does_task"] is False
+
+
+def test_a_solved_original_is_not(export, tmp_path):
+    assert export("rig")["original_does_task"] is True
+    assert "DOES NOT" not in (tmp_path / "out/policy.h").read_text()
+
+
 @pytest.mark.slow
 def test_threads_change_no_byte(export, tmp_path):
     files = []
