@@ -3,6 +3,7 @@ poise_library(deploy
     budget.cpp
     c/decision.cpp
     c/linked_size.cpp
+    c/rig.cpp
     c/self_check.cpp
     c/source.cpp
     c/writer.cpp

@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -12,6 +13,7 @@ import pytest
 import tomllib
 from safetensors import safe_open
 
+INCLUDE = Path(__file__).resolve().parents[2] / "include"
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
 TRAPS = ["-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error"]
 
@@ -155,6 +157,84 @@ def test_velocities_are_estimated_as_in_training(translate, tmp_path):
     subprocess.run(["gcc", "main.cpp", "out/policy.c"], cwd=tmp_path, check=True)
     printed = subprocess.check_output(tmp_path / "a.out").split()
     assert [float(value) for value in printed] == pytest.approx([0.12, 1, 0.04, 1.1], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("form", "period_s", "smoothing"),
+    [("history", 0.02, 0.3), ("history", 0.002, 0), ("history", 0.01, 0.98), ("grid", 0.5, 0.3)],
+)
+def test_integers_track_as_floats_do(form, period_s, smoothing, translate, tmp_path):
+    rig = [f"--set=rig.period_s={period_s}", f"--set=rig.velocity_smoothing={smoothing}"]
+    translate(form, "int8", *rig)
+    wrapper = "void track(int32_t *t, int a, int p, int32_t *o) { policy_track_fixed(t, a, p, o); }"
+    with (tmp_path / "out/policy_check.c").open("a") as file:
+        print(wrapper, file=file)
+    compiled = Compiled(tmp_path / "out", "-O1", *TRAPS)
+    bits = [int(bits) for bits in re.findall(r"-?\d+", compiled.macro("FRACTION_BITS"))]
+    tracked, seen = (ctypes.c_int32 * 4)(), (ctypes.c_int32 * 4)()
+
+    # From less than a count a step, as from a fine encoder, to a metre or a radian a second.
+    speeds = np.geomspace(1e-3, 1, 300)[:, None] * np.random.default_rng(0).uniform(-1, 1, (300, 2))
+    places = np.cumsum(speeds * period_s * 1e6, axis=0).astype(int)
+    expected = np.zeros(4)
+    for place in places:
+        compiled.library.track(tracked, *place.tolist(), seen)
+        expected[1::2] += (1 - smoothing) * (
+            (place / 1e6 - expected[::2]) / period_s - expected[1::2]
+        )
+        expected[::2] = place / 1e6
+        np.testing.assert_allclose(seen, np.ldexp(expected, bits), atol=1.1, rtol=0)
+
+    for extreme in [2**31 - 1, -(2**31)] * 3:
+        compiled.library.track(tracked, extreme, extreme, seen)
+        assert np.all(np.sign(seen[::2]) == np.sign(extreme))
+        assert smoothing > 0.5 or np.all(np.sign(seen[1::2]) == np.sign(extreme))
+
+
+@pytest.mark.parametrize("env", ["rig", "rig-study"])
+def test_the_header_holds_the_whole_rig(env, poise, tmp_path):
+    rig = ["rig.rod_length_m=0.123456789", "rig.force_n=[5,7]", "rig.tolerance=0.2"]
+    poise.run("train", env, "--out=run", *(f"--set={s}" for s in [*rig, "train.max_steps=50"]))
+    poise.run("export", "run", "--out=.", "--episodes=1")
+    settings = Stored(tmp_path / "run").config["rig"]
+    del settings["tolerance"]
+    checks = [f"(rig.model == poise::RigModel::kStudy) == {int(env == 'rig-study')}"]
+    for key, value in settings.items():
+        low, high = np.broadcast_to(value, 2)
+        checks.append(f"poise::Range(rig.{key}) == poise::Range({low}, {high})")
+    program = '#include "poise/env/rig_settings.hpp"\n#include "policy.h"\n'
+    program += "constexpr poise::RigSettings rig = POLICY_RIG;\n"
+    (tmp_path / "main.cpp").write_text(program + "".join(f"static_assert({c});" for c in checks))
+    command = ["g++", "-std=c++20", "-fsyntax-only", "-I", INCLUDE, "main.cpp"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    header = (tmp_path / "policy.h").read_text()
+    assert "radians from upright" in header
+    assert "a positive force" in header
+
+
+@pytest.mark.parametrize(
+    ("form", "flags", "caution"),
+    [
+        ("relu", [], "NOT SAFE:\n * its force_n is -2.3, the full force. Stop the motor"),
+        ("history", [], "whose force_n is 0."),
+        ("history", ["--fallback=10"], "NOT SAFE"),
+    ],
+)
+def test_the_function_says_what_its_fallback_does(form, flags, caution, translate, tmp_path):
+    translate(form, "f32", *flags)
+    header = (tmp_path / "out/policy.h").read_text()
+    assert caution in re.search(r"/\* The action to take.*?\*/\nint policy_", header, re.S)[0]
+
+
+def test_fast_maths_still_finds_a_broken_reading(translate, tmp_path):
+    translate("relu", "f32")
+    with (tmp_path / "out/policy_check.c").open("a") as file:
+        print("int sound(const float *seen) { return policy_finite(seen); }", file=file)
+    sound = Compiled(tmp_path / "out", "-O3", "-ffinite-math-only").library.sound
+    for index, value in itertools.product(range(4), [3e38, 0, np.nan, np.inf, -np.inf]):
+        seen = (ctypes.c_float * 4)()
+        seen[index] = value
+        assert sound(seen) == np.isfinite(value)
 
 
 @pytest.mark.parametrize(

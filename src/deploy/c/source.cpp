@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "deploy/c/linked_size.hpp"
+#include "deploy/c/rig.hpp"
 #include "deploy/c/writer.hpp"
 #include "support/text_table.hpp"
 
@@ -18,7 +19,7 @@ constexpr std::string_view kHeaderStart = R"(: a $shape for $env, with $precisio
  * Call it $when with these readings. One beyond its limits counts as the
  * limit, and one that is NaN or infinite gives $NAME_FALLBACK_ACTION.
  *
-$readings */
+$readings$units */
 #ifndef $NAME_POLICY_H
 #define $NAME_POLICY_H
 
@@ -28,6 +29,8 @@ $readings */
 #define $NAME_ACTIONS $actions
 #define $NAME_PERIOD_US $period
 #define $NAME_FALLBACK_ACTION $fallback
+/* 1 if it computes in integers, and so has the functions that end in _fixed. */
+#define $NAME_INTEGER $integer
 /* Initialises an array with each action's $meaning. */
 #define $NAME_ACTION_VALUES {$values}
 
@@ -43,8 +46,34 @@ extern "C" {
 #endif
 )";
 
+constexpr std::string_view kRigUnits = R"( *
+ * The angle is in radians from upright, and the position in metres from the track's centre. The
+ * velocities are per second, and the force in newtons on the cart. Call either end of the track
+ * positive: the pole then leans towards it at a positive angle, and a positive force pushes the
+ * cart towards it.
+)";
+
+constexpr std::string_view kGymnasiumUnits = R"( *
+ * The readings and actions have the units and signs of Gymnasium's $env.
+)";
+
+// The test is of the bits, since -ffast-math would remove any other.
+constexpr std::string_view kFinite = R"(
+/* 1 if no reading is NaN or infinite. Unlike isfinite, it also works under -ffast-math. */
+static inline int @finite(const float *observation) {
+  union { float value; uint32_t bits; } reading;
+  int i;
+  for (i = 0; i < $NAME_OBSERVATIONS; ++i) {
+    reading.value = observation[i];
+    if ((reading.bits >> 23 & 0xFF) == 0xFF) return 0;
+  }
+  return 1;
+}
+)";
+
 constexpr std::string_view kActDeclaration = R"(
-/* The action to take, from 0 to $NAME_ACTIONS - 1. */
+/* The action to take, from 0 to $NAME_ACTIONS - 1.
+$caution */
 int @act(const float *observation);
 )";
 
@@ -57,7 +86,8 @@ typedef struct {
 /* Call this before an episode's first step. */
 void @reset(@state *state);
 
-/* The action to take, from 0 to $NAME_ACTIONS - 1, which it also remembers. */
+/* The action to take, from 0 to $NAME_ACTIONS - 1, which it also remembers.
+$caution */
 int @step(@state *state, const float *observation);
 )";
 
@@ -65,17 +95,6 @@ constexpr std::string_view kFixedDeclaration = R"(
 /* The same from integers: each reading times 2 to the power of its fraction bits. */
 #define $NAME_FRACTION_BITS {$bits}
 int @$verb_fixed($parameters);
-)";
-
-constexpr std::string_view kTrackDeclaration = R"(
-/* Brings `observation` up to date from the two sensors, estimating the velocities as in training.
- * Start it as {angle, 0, position, 0}, and again after a fallback. It computes in floats. */
-static inline void @track(float *observation, float angle, float position) {
-  observation[1] = $keep * observation[1] + $take * (angle - observation[0]) / $seconds;
-  observation[3] = $keep * observation[3] + $take * (position - observation[2]) / $seconds;
-  observation[0] = angle;
-  observation[2] = position;
-}
 )";
 
 constexpr std::string_view kHeaderEnd = R"(
@@ -99,7 +118,6 @@ static int32_t @to_fixed(uint32_t bits, int fraction_bits) {
 }
 )";
 
-// The test is of the bits, since -ffast-math would remove any other.
 constexpr std::string_view kRead = R"(
 /* Returns 0 if a reading is not finite. */
 static int @read(const float *observation, $sum *inputs) {
@@ -178,6 +196,26 @@ std::string readings_comment(const Subject& subject) {
   return aligned_text(table, 3);
 }
 
+/// What a broken sensor does, for the comment on the function that decides.
+std::string fallback_comment(const Subject& subject) {
+  constexpr std::string_view kStart = " * A NaN or infinite reading gives $NAME_FALLBACK_ACTION";
+  if (subject.config.env == EnvId::kExternal) return fmt::format("{}; see @finite.", kStart);
+  const auto size = [](float value) { return std::abs(value); };
+  const std::vector<float>& values = subject.facts.action_values;
+  const float value = values[subject.fallback];
+  if (value == 0) return fmt::format("{}, whose $meaning is 0.", kStart);
+  return fmt::format(
+      "{}, which is NOT SAFE:\n * its $meaning is {}{}. Stop the motor instead when @finite gives "
+      "0.",
+      kStart, value,
+      size(value) == size(std::ranges::max(values, {}, size)) ? ", the full force" : "");
+}
+
+std::string_view units_comment(const Config& config) {
+  if (config.env == EnvId::kExternal) return "";
+  return config.is_rig() ? kRigUnits : kGymnasiumUnits;
+}
+
 void write_history(Writer& writer, const Subject& subject, const IntegerPolicy* integer) {
   std::vector<float> remembered = {0};
   for (int action = 0; action < subject.actions(); ++action) {
@@ -245,6 +283,7 @@ std::string Source::header(std::string_view verdict) const {
   writer.set("when",
              writer.filled(subject_.facts.period_s > 0 ? "every $NAME_PERIOD_US" : "at each step"));
   writer.set("fallback", subject_.fallback);
+  writer.set("integer", subject_.precision == Precision::kF32 ? 0 : 1);
   writer.set("meaning", std::string(subject_.facts.action));
   writer.set("values", fmt::to_string(fmt::join(values, ", ")));
   writer.set("how",
@@ -253,25 +292,22 @@ std::string Source::header(std::string_view verdict) const {
   writer.set("flash", footprint.flash_bytes);
   writer.set("scratch", footprint.scratch_bytes);
   writer.set("state", footprint.state_bytes);
+  writer.set("units", writer.filled(units_comment(subject_.config)));
+  writer.set("caution", writer.filled(fallback_comment(subject_)));
   writer.write(kHeaderStart);
+  writer.write(kFinite);
 
   const bool history = subject_.past_actions() > 0;
+  writer.set("verb", history ? "step" : "act");
   writer.write(history ? kStepDeclaration : kActDeclaration);
   if (const auto* integer = std::get_if<IntegerPolicy>(&subject_.policy)) {
     const auto bits = std::span(integer->fraction_bits).first(subject_.observations());
     writer.set("bits", fmt::to_string(fmt::join(bits, ", ")));
-    writer.set("verb", history ? "step" : "act");
     writer.set("parameters",
                writer.filled(history ? "@state *state, " : "") + "const int32_t *observation");
     writer.write(kFixedDeclaration);
   }
-  if (const RigSettings& rig = subject_.config.rig;
-      subject_.config.is_rig() && rig.estimates_velocities()) {
-    writer.set("keep", literal(rig.velocity_smoothing));
-    writer.set("take", literal(1 - rig.velocity_smoothing));
-    writer.set("seconds", literal(rig.period_s));
-    writer.write(kTrackDeclaration);
-  }
+  if (subject_.config.is_rig()) write_rig(writer, subject_);
   writer.write(kHeaderEnd);
   return std::string(kBanner) + writer.code;
 }
