@@ -112,13 +112,17 @@ TEST(Skill, OneFailureInAHundredOrATwentiethOfTheReturnMayBeLost) {
   EXPECT_TRUE(kKeepsSkill.allows(score(50, 10), score(42, 10)));
 }
 
-TEST(StoredPolicy, LoadsAWholeFileOfTheRightShapeAndNoOther) {
+struct Loading : testing::Test {
+  Loading() { network.reset({}); }
+
   const Config config = network_config({5, 3});
-  const OwnedTask task(config);
-  std::vector<std::byte> memory(1 << 14);
-  Arena arena(memory);
-  QNetwork network(arena, *task, config.dqn_settings().shape);
-  network.reset({});
+  const OwnedTask task{config};
+  std::vector<std::byte> memory = std::vector<std::byte>(1 << 14);
+  Arena arena{memory};
+  QNetwork network{arena, *task, config.dqn_settings().shape};
+};
+
+TEST_F(Loading, TakesAWholeFileOfTheRightShapeAndNoOther) {
   const std::string file = bytes_of(config, random_network(config, 4, 1, 1));
   const StateLister tensors = [&](TensorVisitor& visit) { network.visit_state(visit); };
   const std::string untouched = policy_file_bytes(config, tensors);
@@ -132,6 +136,38 @@ TEST(StoredPolicy, LoadsAWholeFileOfTheRightShapeAndNoOther) {
   EXPECT_EQ(policy_file_bytes(config, tensors), untouched);
   ASSERT_TRUE(StoredPolicy(file).load_into(network));
   EXPECT_EQ(policy_file_bytes(config, tensors), file);
+}
+
+TEST_F(Loading, SaysWhyItRefuses) {
+  const auto file_of = [](const Config& other, float weight = 1) {
+    return bytes_of(other, random_network(other, 4, weight, 1));
+  };
+  const auto expect = [&](const std::string& file, const char* cause, std::size_t in_file = 0,
+                          std::size_t in_learner = 0) {
+    const LoadResult result = StoredPolicy(file).load_into(network);
+    ASSERT_FALSE(result) << cause;
+    EXPECT_TRUE(std::string_view(result.refusal).find(cause) != std::string_view::npos)
+        << result.refusal;
+    EXPECT_EQ(std::pair(result.in_file, result.in_learner), std::pair(in_file, in_learner));
+  };
+  Config with_history = config;
+  with_history.episode.past_actions = 2;
+  IntegerPolicy integers(config, Precision::kInt8);
+  integers.allocate();
+  const Config tabular = resolve({{"env", "MountainCar-v0"}, {"algo", "q"}});
+  FloatPolicy table(tabular);
+  table.allocate();
+  const std::string whole = file_of(config);
+
+  expect("a text of some length", "no policy");
+  expect(whole.substr(0, whole.size() - 1), "cut short");
+  expect(file_of(with_history), "past action", 8, 6);
+  expect(file_of(network_config({4, 3})), "hidden layers", 24, 30);
+  expect(file_of(network_config({5})), "fewer layers");
+  expect(file_of(network_config({5, 3, 3})), "more layers");
+  expect(file_of(config, INFINITY), "NaN or infinite");
+  expect(bytes_of(config, integers, Precision::kInt8), "integers");
+  expect(bytes_of(tabular, table), "table");
 }
 
 }  // namespace

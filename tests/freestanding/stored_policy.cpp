@@ -3,5 +3,5 @@
 #include "poise/learn/q_network.hpp"
 #include "poise/learn/q_table.hpp"
 
-template bool poise::StoredPolicy::load_into(QNetwork&) const;
-template bool poise::StoredPolicy::load_into(QTable&) const;
+template poise::LoadResult poise::StoredPolicy::load_into(QNetwork&) const;
+template poise::LoadResult poise::StoredPolicy::load_into(QTable&) const;
