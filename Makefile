@@ -107,7 +107,15 @@ freestanding:
 firmware: all test-tools
 	@scripts/install-packages $(ARM_PACKAGES) qemu-system-arm
 	$(MAKE) -C firmware -j $(JOBS) POISE=$(abspath $(BUILD)/poise) OUT=$(abspath $(BUILD)-firmware)
+	$(MAKE) firmware-check POLICY=$(BUILD)-firmware/pole/run CORE=m3 EXPORT_FLAGS='--precision int8 --name pole'
 	POISE=$(BUILD)/poise POISE_FIRMWARE=$(BUILD)-firmware $(VENV)/bin/pytest -q tests/deploy/test_firmware.py
+
+# Plays POLICY=RUN, once exported, or EXPORT=FOLDER under QEMU, on the rig that it was trained for.
+.PHONY: firmware-check
+firmware-check: all
+	@scripts/install-packages $(ARM_PACKAGES) qemu-system-arm
+	@$(MAKE) -sC firmware check POISE=$(abspath $(BUILD)/poise) OUT=$(abspath $(BUILD)-firmware) \
+	  $(foreach path,POLICY EXPORT,$(if $($(path)),$(path)="$$(realpath -m -- '$($(path))')"))
 
 # One static program for any 64-bit Arm Linux, at build-arm64/poise.
 .PHONY: arm64 arm64-configure arm64-kernels arm64-test

@@ -94,7 +94,8 @@ def write_emlearn(run: Path, out: Path) -> None:
     for header in Path(emlearn.includedir).glob("*.h"):
         (out / header.name).symlink_to(header)
     entry = "int policy_act(const float *observation)"
-    (out / "policy.h").write_text(f'extern "C" {{ {entry}; int policy_self_check(); }}\n')
+    rig = "#define POLICY_RIG {}\n#define POLICY_RIG_STEPS 3000\n"
+    (out / "policy.h").write_text(f'{rig}extern "C" {{ {entry}; int policy_self_check(); }}\n')
     (out / "policy.c").write_text(f"{code}\n{entry} {{ return net_predict(observation, 4); }}\n")
     (out / "policy_check.c").write_text("int policy_self_check(void) { return 0; }\n")
 
@@ -103,8 +104,7 @@ def run_image(export: Path, core: str, level: str, starts: int, steps: int) -> d
     out = export / f"build{level}"
     result = out / core / "exported.txt"
     settings = [f"EXPORT={export}", f"OUT={out}", f"OPTIMISE={level}"]
-    more_flash = "-Wl,--defsym=flash_size=0x40000"
-    settings.append(f"EXTRA_FLAGS=-w -DSTARTS={starts} -DSTEPS={steps} {more_flash}")
+    settings.append(f"EXTRA_FLAGS=-w -DSTARTS={starts} -DSTEPS={steps}")
     subprocess.run(["make", "-sC", ROOT / "firmware", *settings, result], check=True)
     return {key: int(value) for key, value in map(str.split, result.read_text().splitlines())}
 

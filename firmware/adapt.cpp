@@ -14,7 +14,14 @@ extern "C" const char policy_start[], policy_end[];
 bool board::run() {
   firmware::RigLearner learner({.cart_mass_kg = 0.6F, .rod_length_m = 0.6F});
   const poise::StoredPolicy desktop({policy_start, policy_end});
-  if (!learner.reset() || !desktop.load_into(learner.dqn().policy())) return false;
+  if (!learner.reset()) return false;
+  if (const poise::LoadResult loaded = desktop.load_into(learner.dqn().policy()); !loaded) {
+    print(loaded.refusal);
+    print("\n");
+    report("in_file", static_cast<std::int64_t>(loaded.in_file));
+    report("in_learner", static_cast<std::int64_t>(loaded.in_learner));
+    return false;
+  }
   learner.dqn().policy_replaced();
   report("starts_held_at_first", learner.starts_held());
   return learner.learn();

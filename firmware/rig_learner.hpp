@@ -26,7 +26,7 @@ class RigLearner {
   /// Returns false if the learner does not fit.
   bool reset() {
     board::report("arena_bytes", static_cast<std::int64_t>(arena_.bytes_needed()));
-    if (arena_.fits()) dqn_.reset(kSeed);
+    arena_.fits() ? dqn_.reset(kSeed) : board::print("The learner needs more memory.\n");
     return arena_.fits();
   }
 

@@ -11,7 +11,7 @@ namespace firmware {
 
 /// Whether act(observation) keeps the pole up for `steps` from the start that `random` draws.
 template <class Act>
-bool holds(const poise::Rig& rig, poise::Random random, int steps, const Act& act) {
+bool holds(const poise::Rig& rig, poise::Random random, int steps, Act act) {
   poise::Episode<poise::Rig> episode;
   episode.start(rig, random);
   for (;;) {

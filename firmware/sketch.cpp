@@ -25,8 +25,10 @@ void delay(unsigned long /*milliseconds*/) { __builtin_trap(); }
 
 bool board::run() {
   setup();
-  for (int step = 0; step < 10'000 && longest < tenSeconds.time_limit; ++step) loop();
+  for (int step = 0; step < 10'000 && longest < attempt.time_limit; ++step) loop();
+  report("inputs", std::ssize(ranges));
+  report("arena_bytes", static_cast<std::int64_t>(arena.bytes_needed()));
   report("steps", learner.exploration().steps());
   report("longest_episode", longest);
-  return longest == tenSeconds.time_limit;
+  return longest == attempt.time_limit;
 }

@@ -19,6 +19,7 @@
 #include "poise/env/episode.hpp"
 #include "poise/env/rig.hpp"
 #include "poise/learn/dqn.hpp"
+#include "poise/learn/input_ranges.hpp"
 #include "poise/learn/tabular.hpp"
 #include "poise/power/learn.hpp"
 #include "poise/power/manager.hpp"

@@ -10,6 +10,8 @@ namespace board {
 /// Each image defines this. It returns whether it did its job, which becomes QEMU's exit status.
 bool run();
 
+void print(const char* text);
+
 /// Prints a line "key value".
 void report(const char* key, std::int64_t value);
 

@@ -6,6 +6,8 @@
 
 std::uint32_t board::ticks() { return 0; }
 
+void board::print(const char* text) { std::fputs(text, stdout); }
+
 void board::report(const char* key, std::int64_t value) {
   std::printf("%s %" PRId64 "\n", key, value);
 }

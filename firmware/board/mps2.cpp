@@ -32,11 +32,6 @@ void call_host(int operation, std::uintptr_t argument) {
   asm volatile("bkpt 0xAB" : "+r"(r0) : "r"(r1) : "memory");
 }
 
-void print(const char* text) {
-  constexpr int kWriteString = 0x04;
-  call_host(kWriteString, reinterpret_cast<std::uintptr_t>(text));
-}
-
 [[noreturn]] void stop(bool succeeded) {
   constexpr int kExit = 0x18;
   constexpr int kApplicationExit = 0x20026;
@@ -85,6 +80,11 @@ bool start_timer() {
 }  // namespace
 
 std::uint32_t ticks() { return ~device(kTimerValue); }
+
+void print(const char* text) {
+  constexpr int kWriteString = 0x04;
+  call_host(kWriteString, reinterpret_cast<std::uintptr_t>(text));
+}
 
 void report(const char* key, std::int64_t value) {
   char text[24] = " ";

@@ -21,7 +21,7 @@ SECTIONS {
   /* The stack comes first, so that an overflow leaves RAM and faults. */
   .stack (NOLOAD) : {
     stack_bottom = .;
-    . += 8K;
+    . += DEFINED(stack_size) ? stack_size : 8K;
     stack_top = .;
   } >RAM
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from safetensors.numpy import load_file
 
 ROOT = Path(__file__).resolve().parents[2]
 IMAGES = Path(os.environ.get("POISE_FIRMWARE", "")).resolve()
+SKETCHES = ROOT / "firmware/arduino/examples"
 CORES = {
     "m0": "-mcpu=cortex-m0",
     "m3": "-mcpu=cortex-m3",
@@ -74,6 +76,102 @@ def test_a_compiler_measures_all_that_a_call_needs(translate):
     assert bound["constant_bytes"] < flash("int8", "m3") < bound["flash_bytes"]
     # Without an FPU, floats bring their library.
     assert flash("f32", "m3") > flash("f32", "m4f") + 1000
+
+
+@pytest.fixture
+def make(poise, tmp_path):
+    """Runs a copy of firmware/, which a test may edit, and gives the status and the output."""
+    shutil.copytree(ROOT / "firmware", tmp_path / "firmware")
+    (tmp_path / "include").symlink_to(ROOT / "include")
+
+    def run(*arguments):
+        command = ["make", "-sC", tmp_path / "firmware", f"POISE={poise.path}", *arguments]
+        outside = {key: value for key, value in os.environ.items() if key != "MAKEFLAGS"}
+        done = subprocess.run(command, env=outside, capture_output=True, text=True, check=False)
+        return done.returncode, done.stdout + done.stderr
+
+    return run
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_an_older_export_is_not_taken_for_the_last(make, translate, tmp_path):
+    for form in ("relu", "rig"):
+        translate(form, "int8")
+        (tmp_path / "out").rename(tmp_path / form)
+    target = "../build-firmware/host/exported.txt"
+    assert make("EXPORT=../rig", target)[0] == 0
+    status, output = make("EXPORT=../relu", target)
+    assert status != 0
+    assert "starts_held 0" in output
+    assert not (tmp_path / "firmware" / target).exists()
+
+
+@pytest.mark.parametrize(
+    ("sensors", "flags"),
+    [
+        ([], "--name pole"),
+        ([], "--precision int8 --set episode.time_limit=500"),
+        (["--set=episode.past_actions=0", "--set=rig.delay_s=0"], "--precision int16"),
+        (["--set=rig.angle_resolution_rad=0", "--set=rig.position_resolution_m=0"], ""),
+    ],
+)
+def test_a_run_is_played_on_its_own_rig(sensors, flags, make, poise, tmp_path):
+    run = IMAGES / "pole/run"
+    if sensors:
+        run = tmp_path / "my run"
+        poise.run("train", "--config", SKETCHES / "RunExport/rig.toml", *sensors, "--out", run)
+    status, output = make(
+        "check", f"POLICY={run}", f"EXPORT_FLAGS=--episodes 9 {flags}", "STARTS=2"
+    )
+    assert (status, "starts_held 2\n" in output) == (0, True), output
+
+
+def test_a_check_fails_on_a_rig_that_the_policy_cannot_hold(make):
+    weak = "EXPORT_FLAGS=--episodes 9 --set rig.force_n=0.1"
+    status, output = make("check", f"POLICY={IMAGES}/pole/run", weak, "CORE=host")
+    assert status != 0
+    assert "starts_held 0" in output
+
+
+def test_a_check_says_what_it_lacks(make, translate):
+    assert "Give either POLICY" in make("check")[1]
+    assert "must hold one C export" in make("check", "EXPORT=../nowhere")[1]
+    translate("linear", "int8")
+    assert "describes no rig" in make("check", "EXPORT=../out")[1]
+    translate("rig", "int8", "--name=pole")
+    assert "it has: pole policy" in make("check", "EXPORT=../out")[1]
+    assert make("check", "EXPORT=../out", "NAME=pole", "CORE=host")[0] == 0
+
+
+def test_adapt_says_why_it_refuses_a_policy(make, tmp_path):
+    edit(tmp_path / "firmware/dqn.toml", "[learn]", "[episode]\npast_actions = 2\n[learn]")
+    status, output = make("../build-firmware/m4f/adapt.txt")
+    assert status != 0
+    assert "one range more for each past action.\nin_file 6\nin_learner 4" in output
+
+
+def test_the_sketchs_learner_sees_its_past_actions(make, tmp_path):
+    sketch = tmp_path / "firmware/arduino/examples/Balance/Balance.ino"
+    edit(sketch, "{.period_s = 0.02f}", "{.delay_s = 0.04f}")
+    edit(sketch, ".past_actions = 0", ".past_actions = 2")
+    assert make("../build-firmware/host/sketch.txt") == (0, "")
+    assert "inputs 6" in (tmp_path / "build-firmware/host/sketch.txt").read_text()
+
+
+@pytest.mark.parametrize("core", ["m0", "m3"])
+def test_integer_tracking_needs_no_floats(core, tmp_path):
+    (tmp_path / "main.c").write_text(
+        '#include "pole.h"\n'
+        "void track(int32_t *t, int a, int p, int32_t *o) { pole_track_fixed(t, a, p, o); }"
+    )
+    command = ["arm-none-eabi-gcc", "-mthumb", "-Os", CORES[core], "-I", IMAGES / "pole"]
+    subprocess.run([*command, "-c", "main.c"], cwd=tmp_path, check=True)
+    needed = subprocess.check_output(["arm-none-eabi-nm", "-uj", tmp_path / "main.o"], text=True)
+    assert set(needed.split()) <= ({"__aeabi_lmul", "__aeabi_lasr"} if core == "m0" else set())
 
 
 def test_the_arduino_library_is_whole(tmp_path):

@@ -3,11 +3,15 @@
 // It needs a 32-bit board with about 64 KB of free RAM.
 #include <Poise.h>
 
-const poise::Rig rig = poise::Rig().with_wider_starts(0.3f);
-const auto ranges = rig.observation_ranges();
-const poise::EpisodeSettings tenSeconds = {.time_limit = 500};
+// Each member that you leave out keeps its default. A rig with a delay or encoders also needs
+// past_actions: the delay in periods, rounded up, and one more for encoders.
+constexpr poise::RigSettings settings = {.period_s = 0.02f};
+constexpr poise::EpisodeSettings attempt = {.time_limit = 500, .past_actions = 0};
 
-std::byte memory[56 * 1024];
+const poise::Rig rig = poise::Rig(settings).with_wider_starts(0.3f);
+const auto ranges = poise::input_ranges<attempt.past_actions>(rig.observation_ranges());
+
+std::byte memory[56 * 1024 + attempt.past_actions * 6 * 1024];
 poise::Arena arena(memory);
 poise::Dqn<> learner(arena, {ranges, rig.actions(), rig.reward_range()},
                      {.shape = {.hidden = {16, 16}},
@@ -22,7 +26,8 @@ poise::Random starts;
 void setup() {
   Serial.begin(115200);
   while (!arena.fits()) {
-    Serial.println("The learner needs more memory.");
+    Serial.print("The learner needs more memory, in bytes: ");
+    Serial.println(static_cast<int>(arena.bytes_needed()));
     delay(1000);
   }
   learner.reset(0);
@@ -31,7 +36,7 @@ void setup() {
 
 void loop() {
   const int action = learner.act(episode.observation());
-  const poise::Transition transition = episode.step(rig, tenSeconds, action);
+  const poise::Transition transition = episode.step(rig, attempt, action);
   learner.learn(transition);
 
   if (transition.ends_episode()) {
