@@ -21,8 +21,11 @@ std::string kind_of(const Group& group) {
 
 std::vector<Contender> gather(std::span<const Record> records) {
   std::vector<Contender> all;
-  std::map<std::pair<std::string, std::string>, std::size_t> runs_of_seed;
-  std::map<std::pair<std::string, std::size_t>, std::size_t> places;
+  struct Kind {
+    std::map<std::string, std::size_t> runs_of_seed;
+    std::vector<std::size_t> places;  ///< Of its groups, in `all`.
+  };
+  std::map<std::string, Kind> kinds;
   for (const Record& record : records) {
     for (Group group : record.groups) {
       const std::string seed = plain_text(field(group.settings, "/seed"));
@@ -32,14 +35,14 @@ std::vector<Contender> gather(std::span<const Record> records) {
         continue;
       }
       // A seed that comes again is no new sample, so it goes to a second group of that kind.
-      const std::string kind = kind_of(group);
-      const std::size_t earlier = runs_of_seed[{kind, seed}]++;
-      const auto [place, is_new] = places.try_emplace({kind, earlier}, all.size());
-      if (is_new) {
+      Kind& kind = kinds[kind_of(group)];
+      const std::size_t earlier = kind.runs_of_seed[seed]++;
+      if (earlier == kind.places.size()) {
+        kind.places.push_back(all.size());
         all.push_back({.group = std::move(group), .rerun = earlier > 0});
         continue;
       }
-      Group& joined = all[place->second].group;
+      Group& joined = all[kind.places[earlier]].group;
       if (measure::coverage_of(joined.scope) != measure::coverage_of(group.scope))
         joined.scope.clear();
       std::ranges::move(group.members, std::back_inserter(joined.members));

@@ -9,6 +9,7 @@
 #include "measure/cost_files.hpp"
 #include "measure/summary.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "tabular/table_reader.hpp"
 #include "train/curve.hpp"
 #include "train/run.hpp"
@@ -263,8 +264,12 @@ bool is_cost_file(const fs::path& path) {
   if (!fs::is_regular_file(path) || fs::file_size(path) > kMaxBytes ||
       access(path.c_str(), R_OK) != 0)
     return false;
-  const Json json = measure::read_json(path);
-  return json.contains("energy_j") && json.contains("sensor_period_s");
+  // Other programs' files are not worth parsing.
+  const std::string text = read_file(path, kMaxBytes);
+  if (text.find("sensor_period_s") == text.npos) return false;
+  const Json json = Json::parse(text, nullptr, false);
+  // A damaged one is named when it is read.
+  return json.is_discarded() || json.contains("sensor_period_s");
 }
 
 Record read_command(const fs::path& path) {

@@ -71,8 +71,8 @@ TrainingReport report_on(std::span<const std::string> paths, int threads) {
   std::erase_if(records, [](const Record& record) { return record.groups.empty(); });
   if (records.empty()) throw InputError("{}", fmt::join(failures, "; "));
   // Commands have no learning curves, and a run should have one colour in every chart.
-  std::ranges::stable_partition(
-      records, [](const Record& record) { return !record.groups[0].is_command(); });
+  std::stable_partition(records.begin(), records.end(),
+                        [](const Record& record) { return !record.groups[0].is_command(); });
 
   const bool lone_run = records.size() == 1 && records[0].training;
   TrainingReport report{lone_run ? run_page(records[0]) : comparison_page(records), {}, {}};

@@ -273,6 +273,8 @@ def test_a_measured_command_stands_beside_the_runs(poise, browse, boards):
     assert browse().table("comparison")[2]["steps"] == "7"
     poise.run("report", "all/a-peer.json", "--out", "r.html")
     assert browse().table("time")[0]["run"] == "all/a-peer.json"
+    (boards / "a-peer.json").write_text((boards / "a-peer.json").read_text()[:-9])
+    assert poise.json("report", "all", "--out", "r.html")["left_out"] == ["all/a-peer.json"]
     assert "measure --out" in poise.refusal("report", "all/notes.json", "--out", "r.html")
 
 

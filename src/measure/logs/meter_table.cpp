@@ -133,7 +133,7 @@ class MeterColumns {
 void plan_product(const TableReader& table, TablePlan::Product product, TablePlan& plan) {
   constexpr double kLeastMainsVolts = 85;
   product.factor_column =
-      table.find({"power factor", "powerfactor", "pf", "factor", "cos phi", "cosphi"});
+      table.find({"power factor", "powerfactor", "pf", "factor", "cos phi", "cosphi", "cos φ"});
   if (product.voltage) {
     const TablePlan::Source& source = plan.sources[*product.voltage];
     product.volts = largest_in_sample(table, source.column) * source.scale;
