@@ -4,12 +4,12 @@
 
 #include "cli/interrupt.hpp"
 #include "cli/power.hpp"
-#include "power/capture.hpp"
+#include "govern/capture.hpp"
 
 namespace poise::cli {
 
 void add_power_capture(CLI::App& power) {
-  auto settings = std::make_shared<power::CaptureSettings>();
+  auto settings = std::make_shared<govern::CaptureSettings>();
   CLI::App* command =
       power.add_subcommand("capture", "Record when a Linux disk or network interface is busy");
   command->add_option("DEVICE", settings->device, "Such as sda, /dev/disk/by-id/... or wlan0")
@@ -25,7 +25,7 @@ void add_power_capture(CLI::App& power) {
       ->capture_default_str();
   command->add_option("--sysfs", settings->sysfs, "Where sysfs is mounted, if not at /sys");
   command->callback([settings] {
-    const power::CaptureResult result = power::capture(*settings, catch_interrupts());
+    const govern::CaptureResult result = govern::capture(*settings, catch_interrupts());
     fmt::print(stderr, "{} was busy {} times in {:.1f} s\n", settings->device, result.rows,
                result.seconds);
   });

@@ -1,6 +1,8 @@
 poise_library(govern
   SOURCES
+    activity.cpp
     actuator.cpp
+    capture.cpp
     drive.cpp
     governor.cpp
     hardware.cpp

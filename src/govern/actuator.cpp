@@ -40,9 +40,7 @@ void Actuator::begin() {
 }
 
 void Actuator::check() {
-  if (attribute(hardware_.sysfs / "queue/iostats") == "0") {
-    throw std::runtime_error("it counts no requests, as its queue/iostats is 0");
-  }
+  hardware_.require_accounting();
   if (runtime_pm_) runtime_pm_->check();
   const std::optional<Depth> found = depth();
   // Such a disk cannot be asked about a self-test without the risk of waking it.

@@ -16,8 +16,8 @@ constexpr Nanos kSaveInterval = power::kDay / 4;
 
 /// In whole quarters of an hour, so that a restart does not move the cycle log's.
 Nanos time_of_day_offset(const Clocks& clocks) {
-  constexpr Nanos kStep = power::kDay / 96;
-  return ((clocks.wall - clocks.boot) % power::kDay + power::kDay) % power::kDay / kStep * kStep;
+  const Nanos offset = ((clocks.wall - clocks.boot) % power::kDay + power::kDay) % power::kDay;
+  return offset - offset % kQuarterHour;
 }
 
 /// Leaves nothing for the kernel to write once the disk has gone to sleep.

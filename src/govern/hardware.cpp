@@ -41,8 +41,8 @@ std::string stable_id(const fs::path& root, const std::string& disk) {
   return ids.empty() ? disk : std::ranges::min(ids);
 }
 
-std::optional<Hardware> disk_named(const fs::path& root, std::string kernel) {
-  const fs::path block = root / "sys/class/block";
+std::optional<Hardware> disk_named(const fs::path& root, const fs::path& block,
+                                   std::string kernel) {
   if (is_there(block / kernel / "partition")) kernel = target_name(block / kernel / "..");
   const fs::path sysfs = block / kernel;
   if (!is_there(sysfs / "stat")) return std::nullopt;
@@ -91,13 +91,26 @@ std::vector<std::string> Hardware::partitions() const {
   return names;
 }
 
-std::optional<Hardware> locate(const fs::path& root, const std::string& name) {
-  if (name.find('/') != name.npos) {
-    return disk_named(root, target_name(root / fs::path(name).relative_path()));
-  }
-  if (auto disk = disk_named(root, name)) return disk;
-  if (auto interface = interface_at(root / "sys/class/net" / name)) return interface;
-  return disk_named(root, target_name(root / "dev/disk/by-id" / name));
+void Hardware::require_accounting() const {
+  if (attribute(sysfs / "queue/iostats") == "0")
+    throw InputError("{} counts no requests, as its queue/iostats is 0", kernel);
+}
+
+std::optional<Hardware> locate(const fs::path& root, const std::string& name,
+                               const fs::path& mount) {
+  const fs::path classes = (mount.empty() ? root / "sys" : mount) / "class";
+  const bool is_path = name.find('/') != name.npos;
+  const std::string kernel =
+      is_path ? target_name(root / fs::absolute(name).relative_path()) : name;
+  if (auto disk = disk_named(root, classes / "block", kernel)) return disk;
+  if (auto interface = interface_at(classes / "net" / kernel)) return interface;
+  if (is_path) return std::nullopt;
+  return disk_named(root, classes / "block", target_name(root / "dev/disk/by-id" / name));
+}
+
+Hardware require_hardware(const fs::path& root, const std::string& name, const fs::path& mount) {
+  if (std::optional<Hardware> found = locate(root, name, mount)) return *found;
+  throw InputError("'{}' is no disk or network interface; lsblk and ip link list them", name);
 }
 
 std::optional<Hardware> relocate(const fs::path& root, const Hardware& known) {
@@ -124,7 +137,8 @@ std::vector<Hardware> discover(const fs::path& root, const std::set<std::string>
         !is_spinning(sysfs)) {
       continue;
     }
-    if (const std::optional<Hardware> disk = disk_named(root, sysfs.filename())) {
+    if (const std::optional<Hardware> disk =
+            disk_named(root, sysfs.parent_path(), sysfs.filename())) {
       found.push_back(*disk);
     }
   }

@@ -25,10 +25,17 @@ struct Hardware {
   [[nodiscard]] bool is_scsi_disk() const { return disk && kernel.starts_with("sd"); }
   [[nodiscard]] bool speaks_ata() const;
   [[nodiscard]] std::vector<std::string> partitions() const;
+  /// Throws InputError if the kernel does not count its requests.
+  void require_accounting() const;
 };
 
-/// A partition gives its disk.
-std::optional<Hardware> locate(const std::filesystem::path& root, const std::string& name);
+/// By kernel name, name in /dev/disk/by-id, or a path that leads to it. A partition gives its disk.
+/// `mount` is where sysfs is, if not at `root`/sys.
+std::optional<Hardware> locate(const std::filesystem::path& root, const std::string& name,
+                               const std::filesystem::path& mount = {});
+/// The same, but it throws InputError if there is none.
+Hardware require_hardware(const std::filesystem::path& root, const std::string& name,
+                          const std::filesystem::path& mount = {});
 
 /// The same device as it is now, perhaps renamed; empty if it has gone or been replaced.
 std::optional<Hardware> relocate(const std::filesystem::path& root, const Hardware& known);

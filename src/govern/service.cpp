@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <ctime>
 #include <utility>
 
 #include "govern/governor.hpp"
@@ -68,12 +67,6 @@ class Publisher {
   bool failing_ = false;
 };
 
-/// A signal cuts it short.
-void sleep_until(Nanos boot) {
-  const timespec time{boot / kSecond, boot % kSecond};
-  clock_nanosleep(CLOCK_BOOTTIME, TIMER_ABSTIME, &time, nullptr);
-}
-
 }  // namespace
 
 std::string serve(Settings settings, std::optional<double> duration_s, bool json,
@@ -120,8 +113,7 @@ std::string read_status(const std::filesystem::path& run_dir, bool json) {
 }
 
 void require_device(const std::string& name) {
-  if (name.find("disk/by-") != name.npos || locate(measure::system_root(), name)) return;
-  throw InputError("'{}' is no disk or network interface; lsblk and ip link list them", name);
+  if (name.find("disk/by-") == name.npos) require_hardware(measure::system_root(), name);
 }
 
 }  // namespace poise::govern

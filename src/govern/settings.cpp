@@ -49,8 +49,7 @@ DeviceSettings device_in(const toml::table& table, const std::filesystem::path& 
   };
   with_text("method", [&](const std::string& name) { device.method = find_method(name); });
   with_text("model", [&](const std::string& name) {
-    const bool is_file = name.find_first_of("./") != name.npos;
-    device.model = power::load_device(is_file ? (path.parent_path() / name).string() : name);
+    device.model = power::load_device_from(path.parent_path(), name);
   });
   if (device.method == Method::kAuto && !device.sleep.empty()) device.method = Method::kCommand;
   if (device.method == Method::kCommand && device.sleep.empty()) {

@@ -15,14 +15,13 @@ constexpr std::string_view kLearnedMagic = "POISELRN";
 constexpr std::uint32_t kStateFileVersion = 1;
 constexpr const char* kOutOfRange = "its values are out of range";
 constexpr std::size_t kBootIdBytes = 36;
-constexpr Nanos kQuarterHour = power::kDay / 96;
-/// A cycle is remembered for this many, counting the one in which it began.
-constexpr int kQuarterHours = 97;
+constexpr int kQuarterHours = kCycleMemory / kQuarterHour;
 /// Less the padding at its end.
 constexpr std::size_t kPolicyBytes = 5060;
 
 static_assert(std::endian::native == std::endian::little);
-static_assert(power::Learn::kStateVersion == 1 && sizeof(power::Learn) == kPolicyBytes + 4,
+static_assert(power::Learn::kStateVersion == 1 && sizeof(power::Learn) == kPolicyBytes + 4 &&
+                  kQuarterHours == 97,
               "saved files must still open: add a file version, and convert the old one");
 
 std::uint32_t checksum(std::string_view bytes) {

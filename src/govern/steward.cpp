@@ -28,7 +28,7 @@ Steward::Steward(const Context& context, Hardware hardware, const DeviceSettings
       ladder_(power::make_ladder(model_.states, {.delay_price_w = settings.delay_price_w,
                                                  .cycles_per_day = model_.cycles_per_day})),
       manager_(Learner(ladder_)),
-      traffic_(context.system.root(), hardware_),
+      traffic_(hardware_),
       store_(context.system, context.settings, hardware_.id),
       offset_(context.time_of_day_offset) {
   if (settings.timeout_s)

@@ -62,6 +62,11 @@ pid_t spawn_group(Words command, Words variables) {
 
 std::string attribute(const std::filesystem::path& path) { return measure::Attribute(path).text(); }
 
+void sleep_until(Nanos boot) {
+  const timespec time{boot / kSecond, boot % kSecond};
+  clock_nanosleep(CLOCK_BOOTTIME, TIMER_ABSTIME, &time, nullptr);
+}
+
 Clocks LinuxSystem::clocks() const {
   const Nanos running = read_clock(CLOCK_MONOTONIC);
   const Nanos boot = read_clock(CLOCK_BOOTTIME);

@@ -64,6 +64,9 @@ class LinuxSystem final : public System {
   Nanos patience_;
 };
 
+/// On Clocks::boot. A signal cuts it short.
+void sleep_until(Nanos boot);
+
 /// The first line of a small kernel file; empty if it cannot be read.
 std::string attribute(const std::filesystem::path& path);
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
+#include <map>
+#include <string>
 
+#include "govern/activity.hpp"
 #include "govern/hardware.hpp"
-#include "power/activity.hpp"
 
 namespace poise::govern {
 
@@ -12,23 +12,26 @@ namespace poise::govern {
 class Traffic {
  public:
   /// Throws InputError if the device's accounting is off.
-  Traffic(const std::filesystem::path& root, const Hardware& hardware);
+  explicit Traffic(const Hardware& hardware);
 
   /// Whether it is at work, or has been since the last call. A disk's counters include its
   /// partitions', so those are read only after a change, or if `thorough`. Throws
-  /// std::runtime_error once the device or a partition has gone.
+  /// std::runtime_error once the device has gone.
   bool stirred(bool thorough = false);
+  /// At the last call.
+  [[nodiscard]] bool in_flight() const { return whole_.last.in_flight; }
 
  private:
   struct Source {
-    power::ActivityCounters counters;
-    power::Activity last = counters.read();
+    ActivityCounters counters;
+    Activity last = counters.read().value_or(Activity{});
   };
 
+  void add_new_partitions();
+
+  Hardware hardware_;
   Source whole_;
-  bool disk_;
-  std::filesystem::path counts_commands_;  ///< Holds 0 where the kernel says that it does not.
-  std::vector<Source> partitions_;
+  std::map<std::string, Source> partitions_;
 };
 
 }  // namespace poise::govern

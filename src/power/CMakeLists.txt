@@ -10,8 +10,6 @@ configure_file(shipped_devices.cpp.in shipped_devices.cpp @ONLY)
 
 poise_library(power
   SOURCES
-    activity.cpp
-    capture.cpp
     device.cpp
     hardware.cpp
     hindsight.cpp

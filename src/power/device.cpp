@@ -86,9 +86,12 @@ const ShippedDevice& shipped_device(std::string_view name) {
   return shipped_devices()[find_name("device", name, names)];
 }
 
-Device load_device(const std::string& name_or_path) {
+Device load_device(const std::string& name_or_path) { return load_device_from({}, name_or_path); }
+
+Device load_device_from(const std::filesystem::path& folder, const std::string& name_or_path) {
   if (name_or_path.find_first_of("./") != std::string::npos) {
-    return device_of(read_toml(name_or_path), name_or_path);
+    const std::filesystem::path path = folder / name_or_path;
+    return device_of(read_toml(path), path.native());
   }
   const ShippedDevice& device = shipped_device(name_or_path);
   return parse_device(device.text, device.name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@ Device parse_device(std::string_view text, std::string_view origin);
 
 /// A device file if the text holds a dot or a slash, and otherwise a shipped device.
 Device load_device(const std::string& name_or_path);
+/// The same, with a path that counts from `folder`.
+Device load_device_from(const std::filesystem::path& folder, const std::string& name_or_path);
 
 struct ShippedDevice {
   std::string_view name;

@@ -42,6 +42,23 @@ TEST_F(Upheaval, ADiskThatWasReplacedInPlaceIsNotTakenForTheOldOne) {
   EXPECT_EQ(disk.commands, commands);
 }
 
+TEST_F(Upheaval, PartitionsMayComeAndGo) {
+  machine.add_partition(disk, "sda1");
+  settings.observe = true;
+  start();
+  use_every(200, 1);
+  put(disk.folder / "sda1/stat", "");
+  fs::remove_all(disk.folder / "sda1");
+  FakeStat added = machine.add_partition(disk, "sda2");
+  use_every(200, 1);
+  EXPECT_THAT(machine.logged, IsEmpty());
+  EXPECT_EQ(status().totals.seconds, 400);
+  // But for the partition's counters, this would pass for a SMART command.
+  for (FakeStat* stat : {&disk.stat, &added}) stat->add(FakeStat::kReads);
+  run(1);
+  EXPECT_FALSE(status().asleep);
+}
+
 TEST_F(Upheaval, CountersMayWrapOnAnyKernel) {
   for (const int fields : {11, 15, 17}) {
     const std::string kernel = fmt::format("sd{}", static_cast<char>('a' + fields));

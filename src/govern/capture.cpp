@@ -1,31 +1,20 @@
-#include "power/capture.hpp"
+#include "govern/capture.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
 
-#include "poise/power/ladder.hpp"
-#include "power/activity.hpp"
+#include "govern/traffic.hpp"
+#include "measure/sensor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
-namespace poise::power {
+namespace poise::govern {
 namespace {
 
-/// Goes on counting while the system is suspended, and never steps.
-Nanos boot_time() {
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  return now.tv_sec * kSecond + now.tv_nsec;
-}
-
-/// A signal cuts it short.
-void pause_for(Nanos time) {
-  const timespec length{time / kSecond, time % kSecond};
-  nanosleep(&length, nullptr);
-}
+using power::to_nanos;
+using power::to_seconds;
 
 /// Joins polls that found a request in flight into one row.
 class TraceWriter {
@@ -66,23 +55,20 @@ class TraceWriter {
 }  // namespace
 
 CaptureResult capture(const CaptureSettings& settings, const std::atomic<bool>& interrupted) {
-  const ActivityCounters counters(settings.device, settings.sysfs);
-  Activity before = counters.read();
+  const LinuxSystem system(measure::system_root());
+  Traffic traffic(require_hardware(system.root(), settings.device, settings.sysfs));
   TraceWriter writer(settings.out);
-  const Nanos origin = boot_time();
+  const Nanos origin = system.clocks().boot;
   const Nanos interval = to_nanos(settings.interval_s);
   const Nanos end = settings.duration_s ? to_nanos(*settings.duration_s) : kNever;
   Nanos time = 0;
   for (bool stop = false; !stop;) {
-    const Nanos elapsed = boot_time() - origin;
-    pause_for(std::clamp(end - elapsed, Nanos{0}, interval - elapsed % interval));
-    time = boot_time() - origin;
+    sleep_until(origin + std::min(time - time % interval + interval, end));
+    time = system.clocks().boot - origin;
     stop = interrupted || time >= end;
-    const Activity now = counters.read();
-    if (now.busy_since(before) || writer.open()) writer.note(time, now.in_flight && !stop);
-    before = now;
+    if (traffic.stirred() || writer.open()) writer.note(time, traffic.in_flight() && !stop);
   }
   return {to_seconds(time), writer.rows()};
 }
 
-}  // namespace poise::power
+}  // namespace poise::govern

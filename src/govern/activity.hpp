@@ -3,12 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "support/files.hpp"
+#include "measure/sensors/sysfs.hpp"
 
-namespace poise::power {
+namespace poise::govern {
 
 /// A reading of a device's counters. They wrap, so readings are only compared for equality.
 struct Activity {
@@ -26,17 +26,15 @@ struct Activity {
 /// it cannot wake it.
 class ActivityCounters {
  public:
-  /// `device` is a kernel name (sda, wlan0) or a path that leads to one (/dev/disk/by-id/...).
-  /// Throws InputError if there is none, or if a disk's accounting is off.
-  explicit ActivityCounters(const std::string& device, const std::filesystem::path& sysfs = "/sys");
+  /// `folder` is the device's in sysfs, or a partition's.
+  ActivityCounters(const std::filesystem::path& folder, bool disk);
 
-  /// Throws std::runtime_error once the device has gone.
-  [[nodiscard]] Activity read() const;
+  /// Empty once the device has gone.
+  [[nodiscard]] std::optional<Activity> read() const;
 
  private:
-  std::string name_;
   bool disk_;
-  std::vector<File> files_;  ///< Kept open, so that a reading is one system call for each.
+  std::vector<measure::Attribute> files_;
 };
 
-}  // namespace poise::power
+}  // namespace poise::govern
