@@ -11,6 +11,9 @@
 
 namespace poise::power {
 
+/// A rating in cycles is spread over five years.
+inline constexpr double kDaysOfLife = 5 * 365;
+
 /// A data sheet.
 struct Device {
   std::string name;
@@ -24,7 +27,8 @@ struct Device {
 /// Reads a device file's text. Throws InputError with `origin`, the line and the cause.
 Device parse_device(std::string_view text, std::string_view origin);
 
-/// A device file if the text holds a dot or a slash, and otherwise a shipped device.
+/// A device file if the text holds a dot or a slash, and otherwise a shipped device. Figures that
+/// are legal but unlikely get a warning on standard error.
 Device load_device(const std::string& name_or_path);
 /// The same, with a path that counts from `folder`.
 Device load_device_from(const std::filesystem::path& folder, const std::string& name_or_path);

@@ -102,11 +102,35 @@ def test_shipped_devices_have_their_sources_break_even(poise, tmp_path, name, br
         (IDLE + "[[states]]\npower_w = nan\n", "line 6: power_w is nan"),
         (IDLE + '[[states]]\npower_w = "low"\n', "line 6: power_w must be a number"),
         (IDLE + "[[states]]\npower_w = 0\nwake_ms = 1\n", "line 7: unknown key 'wake_ms'"),
+        (IDLE + "cycles_per_day = 5\n", "line 5: cycles_per_day belongs to the device; move it"),
+        ("rated_cycles = 600\n" + IDLE, "line 1: 600 cycles in five years are under one a day"),
     ],
 )
 def test_impossible_devices_are_refused(poise, tmp_path, text, cause):
     (tmp_path / "bad.toml").write_text(text)
     assert cause in poise.refusal(*SIMULATE, SAMPLE, "--device", "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("figures", "doubted"),
+    [
+        ("wake_s = 8000\nwake_j = 240", "wake_s = 8000"),
+        ("wake_s = 8", "wake_j = 0"),
+        ("enter_s = 10000\nenter_j = 120\nwake_s = 8\nwake_j = 240", "enter_s = 10000"),
+        ("enter_s = 10\nwake_j = 240", "enter_j = 0"),
+        ("enter_s = 0.4\nenter_j = 0.001\nwake_s = 1.2\nwake_j = 2", ""),
+    ],
+)
+def test_a_transition_that_is_cheaper_than_sleep_is_doubted(poise, tmp_path, figures, doubted):
+    (tmp_path / "disk.toml").write_text(f"{IDLE}[[states]]\npower_w = 0.25\n{figures}\n")
+    warning = poise.run(*SIMULATE, SAMPLE, "--device", "disk.toml", "--policy", "greedy").stderr
+    assert doubted in warning and bool(warning) == bool(doubted)
+
+
+def test_a_device_file_may_give_a_rating_for_a_budget(poise, tmp_path):
+    (tmp_path / "disk.toml").write_text(f"rated_cycles = 10000\n{IDLE}[[states]]\npower_w = 0\n")
+    policies = poise.json(*SIMULATE, SAMPLE, "--device", "disk.toml")["policies"]
+    assert policies["greedy"]["most_cycles_in_a_day"] == 5
 
 
 @pytest.mark.parametrize("states", ["", "[[states]]\npower_w = 0\n"])
