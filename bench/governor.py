@@ -27,7 +27,14 @@ MEMORY = "/dev/shm"  # As /run is.
 
 
 def simulate(trace: str, model: str, policy: str, *options: object) -> Any:
-    run = poise("power", "simulate", trace, "--device", model, "--policy", policy, *options)
+    # No method takes a disk past its first standby, which is each of these models' second state.
+    sheet = subprocess.check_output([POISE, "power", "devices", model], text=True)
+    with tempfile.NamedTemporaryFile("w", suffix=".toml") as device:
+        device.write("[[states]]".join(sheet.split("[[states]]")[:3]))
+        device.flush()
+        run = poise(
+            "power", "simulate", trace, "--device", device.name, "--policy", policy, *options
+        )
     return run.output["policies"][policy]
 
 

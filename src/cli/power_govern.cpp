@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <memory>
 
 #include "cli/interrupt.hpp"
@@ -66,9 +67,13 @@ void add_device_options(CLI::App& command, GovernArguments& arguments) {
       "The start/stop cycles that it is rated for, to spread over five years")
       ->check(number_between(0, govern::kMostCycles));
   add("--cycles-per-day", arguments.device.cycles_per_day,
-      "The most sleeps in any 24 hours, in place of that")
-      ->check(number_between(0, govern::kMostCycles));
+      "The most sleeps in any 24 hours, in place of that; inf only if it does not spin")
+      ->check(number_between(0, INFINITY));
   add("--timeout", arguments.device.timeout_s, "Fixed seconds, in place of learning")
+      ->check(number_between(0, 1e9));
+  add("--min-timeout", arguments.device.min_timeout_s, "The fewest idle seconds before any sleep")
+      ->check(number_between(0, 1e9));
+  add("--max-latency", arguments.device.max_latency_s, "The most seconds that a request may wait")
       ->check(number_between(0, 1e9));
   add("--delay-price", arguments.device.delay_price_w,
       "The joules that a second of waking up is worth")

@@ -54,24 +54,37 @@ void Actuator::check() {
   }
 }
 
+bool Actuator::was_in(const std::string& state) const {
+  // What the user's command does to anything but a disk is unknown.
+  return (drive_ || runtime_pm_) && checked_depth_ >= depth_named(state);
+}
+
 void Actuator::sleep(const std::string& state, Nanos delay) {
   seen_suspended_ = false;
   if (runtime_pm_) {
     runtime_pm_->release(delay);
-  } else if (drive_ && method_ != Method::kCommand && checked_depth_ < depth_named(state)) {
+  } else if (drive_ && method_ != Method::kCommand && !was_in(state)) {
     drive_->enter(depth_named(state));
   }
+  const bool owed_before = is_owed_wake();
   if (method_ == Method::kCommand && !settings_.wake.empty()) write_file(asleep_file_, "");
-  run(settings_.sleep, state);
+  try {
+    run(settings_.sleep, state);
+  } catch (const NotStarted&) {
+    if (!owed_before) std::filesystem::remove(asleep_file_);
+    throw;
+  }
+}
+
+bool Actuator::confirm_sleep() {
+  if (!runtime_pm_) return true;
+  if (!runtime_pm_->has_suspended()) return false;
+  runtime_pm_->release(kUnattendedDelay);
+  return true;
 }
 
 bool Actuator::has_woken(const std::string& state) {
-  if (runtime_pm_) {
-    // The kernel suspends it in its own time.
-    const bool suspended = runtime_pm_->is_suspended();
-    if (suspended && !seen_suspended_) runtime_pm_->release(kUnattendedDelay);
-    return std::exchange(seen_suspended_, suspended) && !suspended;
-  }
+  if (runtime_pm_) return !runtime_pm_->is_suspended();
   const std::optional<Depth> found = depth();
   if (method_ != Method::kCommand) return found && found < depth_named(state);
   // What the user's command does is unknown, so only a disk that was seen to sleep can wake.

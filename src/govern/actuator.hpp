@@ -22,8 +22,12 @@ class Actuator {
   void begin();
   /// Throws the reason why the device must not sleep now.
   void check();
+  /// Whether check() found it in `state` or deeper, so that sleep() will stop nothing.
+  [[nodiscard]] bool was_in(const std::string& state) const;
   /// Follows check(). Runtime PM is given `delay`, which must outlast the next poll.
   void sleep(const std::string& state, Nanos delay);
+  /// Whether sleep() has taken effect: the kernel suspends a device in its own time, if ever.
+  bool confirm_sleep();
   /// Whether something that the counters miss has brought it out of `state`.
   bool has_woken(const std::string& state);
   /// It has been used since sleep().

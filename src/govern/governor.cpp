@@ -102,13 +102,18 @@ void Governor::attach(Slot& slot) {
   }
   const Method method = method_for(*found, slot.settings);
   if (method != Method::kObserve && found->disk) refuse_writing_to(*found);
+  const FittedModel model = model_for(*found, slot.settings, method);
   // A kernel name may pass to another disk, so from now on it goes by its id.
   if (slot.settings.name.find("disk/by-") == std::string::npos) slot.settings.name = found->id;
   try {
-    slot.steward = std::make_unique<Steward>(context_, *found, slot.settings, method, time_);
+    slot.steward =
+        std::make_unique<Steward>(context_, *found, slot.settings, method, model.device, time_);
   } catch (const std::runtime_error& error) {
     return note_problem(slot, error.what());
   }
+  for (const std::string& note : model.notes) context_.system.explain(found->id + ": " + note);
+  if (const auto memory = std::move(slot.memory); memory && !slot.steward->acts())
+    slot.steward->recall(*memory);
   slot.problem.clear();
   slot.next_save = time_;
   state_backing_ = backing_of(root, context_.settings.state_dir);
@@ -129,6 +134,7 @@ void Governor::refuse_writing_to(const Hardware& disk) const {
 void Governor::detach(Slot& slot, const std::string& cause) {
   slot.steward->finish(time_);
   slot.steward->save(may_write_state(), true);
+  slot.memory = std::make_unique<Steward::Memory>(slot.steward->memory());
   slot.steward.reset();
   note_problem(slot, cause);
 }
@@ -163,7 +169,7 @@ void Governor::save_what_is_due() {
   if (context_.state_is_on_managed_disk) flush_file_system(context_.settings.state_dir);
 }
 
-void Governor::stop() {
+void Governor::stop(Ending ending) {
   if (std::exchange(stopped_, true)) return;
   for (Slot& slot : slots_) {
     if (slot.steward) slot.steward->finish(time_);
@@ -172,16 +178,25 @@ void Governor::stop() {
   for (Slot& slot : slots_) {
     if (slot.steward) slot.steward->save(lasting, true);
   }
+  // A reboot would lose the count of cycles, and that costs a day's sleep.
+  if (ending == Ending::kRestart || !context_.state_is_on_managed_disk) return;
+  try {
+    make_run_copies_last(context_.settings);
+  } catch (const std::runtime_error& error) {
+    context_.system.log(error.what());
+  }
 }
 
 std::vector<DeviceStatus> Governor::status() const {
   std::vector<DeviceStatus> devices;
   devices.reserve(slots_.size());
   for (const Slot& slot : slots_) {
-    devices.push_back(slot.steward ? slot.steward->status()
-                                   : DeviceStatus{.id = slot.settings.name,
-                                                  .method = slot.settings.method,
-                                                  .problem = slot.problem});
+    devices.push_back(
+        slot.steward ? slot.steward->status()
+                     : DeviceStatus{.id = slot.settings.name,
+                                    .method = slot.settings.method,
+                                    .totals = slot.memory ? slot.memory->learned.totals : Totals{},
+                                    .problem = slot.problem});
   }
   return devices;
 }

@@ -10,6 +10,9 @@
 
 namespace poise::govern {
 
+/// Whether another governor is about to take over, and will find what is in the run folder.
+enum class Ending : std::uint8_t { kForGood, kRestart };
+
 /// Keeps a steward on each device as it comes and goes, and chooses when their state is saved. The
 /// caller owns the loop.
 class Governor {
@@ -23,8 +26,9 @@ class Governor {
   /// Call it at each multiple of the interval on the boot clock. The first call throws InputError
   /// if the settings do not suit the devices that are there.
   void poll();
-  /// Restores the devices' settings and saves their state.
-  void stop();
+  /// Restores the devices' settings and saves their state. Ending for good, it does so even if that
+  /// wakes the state folder's disk.
+  void stop(Ending ending = Ending::kForGood);
 
   [[nodiscard]] std::vector<DeviceStatus> status() const;
 
@@ -34,6 +38,7 @@ class Governor {
     std::unique_ptr<Steward> steward;
     std::string problem;  ///< Why there is no steward.
     Nanos next_save = 0;
+    std::unique_ptr<Steward::Memory> memory;  ///< From its last steward, while it has none.
   };
 
   void scan();

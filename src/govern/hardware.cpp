@@ -5,14 +5,13 @@
 #include "govern/drive.hpp"
 #include "measure/sensors/sysfs.hpp"
 #include "support/error.hpp"
+#include "tabular/text.hpp"
 
 namespace poise::govern {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A rating is spread over five years.
-constexpr double kDaysOfLife = 5 * 365;
 /// The least that a disk is known to be rated for.
 constexpr double kCautiousRating = 10'000;
 
@@ -63,7 +62,8 @@ std::optional<Hardware> interface_at(const fs::path& sysfs) {
 }
 
 /// No command takes a disk below standby, since it would need a reset to wake.
-void keep_reachable_states(power::Device& model, Method method) {
+void keep_reachable_states(FittedModel& fitted, Method method) {
+  power::Device& model = fitted.device;
   const power::Device all = model;
   model.states.resize(1);
   model.state_names.resize(1);
@@ -74,6 +74,32 @@ void keep_reachable_states(power::Device& model, Method method) {
     model.state_names.push_back(all.state_names[state]);
     if (last) break;
   }
+  for (const std::string& name : all.state_names) {
+    if (std::ranges::count(model.state_names, name) > 0) continue;
+    fitted.notes.push_back(fmt::format(
+        "the model's state '{}' is left out, as its method cannot reach it", tabular::shown(name)));
+  }
+}
+
+/// Sets the budget, and says where it came from.
+std::string set_budget(power::Device& model, const Hardware& hardware,
+                       const DeviceSettings& settings) {
+  if (settings.cycles_per_day) {
+    if (hardware.spinning && *settings.cycles_per_day > kMostCycles) {
+      throw InputError("{} spins, so it needs a budget: its cycles a day must be from 0 to {:g}",
+                       hardware.kernel, kMostCycles);
+    }
+    model.cycles_per_day = power::whole_cycles(*settings.cycles_per_day);
+    return "as given";
+  }
+  const bool unknown_sas = !settings.model && hardware.is_scsi_disk() && !hardware.speaks_ata();
+  const bool unrated =
+      hardware.spinning && (unknown_sas || model.cycles_per_day == power::kNoBudget);
+  if (!settings.rated_cycles && !unrated) return "from the model " + tabular::shown(model.name);
+  const double rating = settings.rated_cycles.value_or(kCautiousRating);
+  model.cycles_per_day = power::whole_cycles(rating / power::kDaysOfLife);
+  return fmt::format("to make {} {:.0f} cycles last five years",
+                     settings.rated_cycles ? "its rated" : "an assumed rating of", rating);
 }
 
 }  // namespace
@@ -173,25 +199,21 @@ Method method_for(const Hardware& hardware, const DeviceSettings& settings) {
   return hardware.speaks_ata() ? Method::kAta : Method::kScsi;
 }
 
-power::Device model_for(const Hardware& hardware, const DeviceSettings& settings, Method method) {
+FittedModel model_for(const Hardware& hardware, const DeviceSettings& settings, Method method) {
   const char* const usual = hardware.spinning ? "nas" : hardware.disk ? "nvme" : "wlan";
-  power::Device model = settings.model ? *settings.model : power::load_device(usual);
+  FittedModel fitted{settings.model ? *settings.model : power::load_device(usual)};
+  power::Device& model = fitted.device;
   if (method == Method::kObserve ? hardware.is_scsi_disk() : method != Method::kCommand) {
-    keep_reachable_states(model, method);
+    keep_reachable_states(fitted, method);
   }
-
-  const bool unknown_sas = !settings.model && hardware.is_scsi_disk() && !hardware.speaks_ata();
-  if (settings.cycles_per_day) {
-    model.cycles_per_day = power::whole_cycles(*settings.cycles_per_day);
-  } else if (settings.rated_cycles ||
-             (hardware.spinning && (unknown_sas || model.cycles_per_day == power::kNoBudget))) {
-    model.cycles_per_day =
-        power::whole_cycles(settings.rated_cycles.value_or(kCautiousRating) / kDaysOfLife);
-  }
+  const std::string source = set_budget(model, hardware, settings);
+  if (model.cycles_per_day != power::kNoBudget)
+    fitted.notes.push_back(
+        fmt::format("a budget of {} cycles a day, {}", model.cycles_per_day, source));
   for (std::size_t state = 1; hardware.spinning && state < model.states.size(); ++state) {
     model.states[state].wears |= depth_named(model.state_names[state]) >= Depth::kStandbyY;
   }
-  return model;
+  return fitted;
 }
 
 }  // namespace poise::govern

@@ -47,7 +47,13 @@ std::vector<Hardware> discover(const std::filesystem::path& root,
 /// Resolves kAuto. Throws InputError if the method does not suit the device.
 Method method_for(const Hardware& hardware, const DeviceSettings& settings);
 
-/// The data sheet, with its budget and only the states that the method can reach.
-power::Device model_for(const Hardware& hardware, const DeviceSettings& settings, Method method);
+struct FittedModel {
+  power::Device device;
+  Words notes;  ///< For the user: where the budget came from, and which states were left out.
+};
+
+/// The data sheet, with its budget and only the states that the method can reach. Throws InputError
+/// if a spinning disk would have no budget.
+FittedModel model_for(const Hardware& hardware, const DeviceSettings& settings, Method method);
 
 }  // namespace poise::govern

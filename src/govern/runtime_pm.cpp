@@ -78,7 +78,14 @@ void RuntimePm::check() {
   throw std::runtime_error("runtime PM would leave it spinning, as manage_runtime_start_stop is 0");
 }
 
-void RuntimePm::release(Nanos delay) const { set(std::to_string(delay / 1'000'000), "auto"); }
+void RuntimePm::release(Nanos delay) {
+  suspended_ms_ = attribute(folder_ / "runtime_suspended_time");
+  set(std::to_string(delay / 1'000'000), "auto");
+}
+
+bool RuntimePm::has_suspended() const {
+  return is_suspended() || attribute(folder_ / "runtime_suspended_time") != suspended_ms_;
+}
 
 void RuntimePm::restore() {
   if (original_.empty()) return;

@@ -24,7 +24,9 @@ class RuntimePm {
   /// Throws unless release() would save power.
   void check();
   /// Follows check(). Allows suspension after `delay` without a request.
-  void release(Nanos delay) const;
+  void release(Nanos delay);
+  /// Whether it has been suspended since release(), however briefly.
+  [[nodiscard]] bool has_suspended() const;
   void restore();
   [[nodiscard]] bool is_suspended() const;
 
@@ -36,7 +38,8 @@ class RuntimePm {
   std::filesystem::path folder_;
   measure::Attribute status_;  ///< Kept open, as it is read at every poll of a sleep.
   std::filesystem::path undo_file_;
-  Words original_;  ///< The delay and the control, once either may have been changed.
+  std::string suspended_ms_;  ///< The kernel's total at release().
+  Words original_;            ///< The delay and the control, once either may have been changed.
 };
 
 }  // namespace poise::govern

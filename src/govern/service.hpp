@@ -10,7 +10,8 @@
 /// The governor as a program runs it, on the real clock and under $POISE_SYSTEM_ROOT.
 namespace poise::govern {
 
-/// Governs until it is interrupted or the time is up, and gives its last report.
+/// Governs until it is interrupted or the time is up, and gives its last report. SIGUSR1 ends it
+/// for a restart.
 std::string serve(Settings settings, std::optional<double> duration_s, bool json,
                   const std::atomic<bool>& interrupted);
 

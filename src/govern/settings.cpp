@@ -1,5 +1,8 @@
 #include "govern/settings.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "power/toml_fields.hpp"
 
 namespace poise::govern {
@@ -24,18 +27,21 @@ Words command_in(const toml::table& table, const TomlFields& fields, std::string
 }
 
 DeviceSettings device_in(const toml::table& table, const std::filesystem::path& path) {
-  static constexpr std::array<std::string_view, 9> kKeys = {
-      "name",           "method",        "model", "timeout_s", "rated_cycles",
-      "cycles_per_day", "delay_price_w", "sleep", "wake"};
+  static constexpr std::array<std::string_view, 11> kKeys = {
+      "name",         "method",         "model",         "timeout_s",     "min_timeout_s",
+      "rated_cycles", "cycles_per_day", "delay_price_w", "max_latency_s", "sleep",
+      "wake"};
   const TomlFields fields(table, path.native(), kKeys);
   const auto figure = [&](std::string_view key, double most) {
     return table.contains(key) ? std::optional(fields.figure(key, {}, most)) : std::nullopt;
   };
   DeviceSettings device{.name = fields.get<std::string>("name", "text in quotes", {}),
                         .timeout_s = figure("timeout_s", 1e9),
+                        .min_timeout_s = fields.figure("min_timeout_s", 0, 1e9),
                         .rated_cycles = figure("rated_cycles", kMostCycles),
-                        .cycles_per_day = figure("cycles_per_day", kMostCycles),
+                        .cycles_per_day = figure("cycles_per_day", INFINITY),
                         .delay_price_w = fields.figure("delay_price_w", 0),
+                        .max_latency_s = fields.figure("max_latency_s", 1e9, 1e9),
                         .sleep = command_in(table, fields, "sleep"),
                         .wake = command_in(table, fields, "wake")};
   const auto with_text = [&](std::string_view key, const auto& use) {
@@ -62,6 +68,12 @@ DeviceSettings device_in(const toml::table& table, const std::filesystem::path& 
 
 Method find_method(std::string_view name) {
   return static_cast<Method>(find_name("method", tabular::shown(name), kMethodNames));
+}
+
+bool Settings::acts() const {
+  return !observe && std::ranges::any_of(devices, [](const DeviceSettings& device) {
+    return device.method != Method::kObserve;
+  });
 }
 
 void Settings::default_folders(const std::filesystem::path& root) {

@@ -31,9 +31,11 @@ struct DeviceSettings {
   Method method = Method::kAuto;
   std::optional<power::Device> model;  ///< The data sheet; else a shipped one of the device's kind.
   std::optional<double> timeout_s;     ///< In place of learning.
+  double min_timeout_s = 0;
   std::optional<double> rated_cycles;  ///< Over the device's life.
   std::optional<double> cycles_per_day;
   double delay_price_w = 0;
+  double max_latency_s = 1e9;
   Words sleep;  ///< The action of kCommand; with another method, run after it.
   Words wake;
 };
@@ -49,6 +51,8 @@ struct Settings {
   bool observe = false;  ///< Even the named devices.
   bool verbose = false;
 
+  /// Whether it may touch any device.
+  [[nodiscard]] bool acts() const;
   /// Fills in the folders that were not given.
   void default_folders(const std::filesystem::path& root);
 };

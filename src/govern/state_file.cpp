@@ -10,9 +10,13 @@
 namespace poise::govern {
 namespace {
 
-constexpr std::string_view kBudgetMagic = "POISEBUD";
-constexpr std::string_view kLearnedMagic = "POISELRN";
-constexpr std::uint32_t kStateFileVersion = 1;
+struct FileKind {
+  std::string_view magic;
+  std::uint32_t version;  ///< The latest.
+};
+
+constexpr FileKind kBudgetFile{"POISEBUD", 1};
+constexpr FileKind kLearnedFile{"POISELRN", 2};
 constexpr const char* kOutOfRange = "its values are out of range";
 constexpr std::size_t kBootIdBytes = 36;
 constexpr int kQuarterHours = kCycleMemory / kQuarterHour;
@@ -31,7 +35,7 @@ std::uint32_t checksum(std::string_view bytes) {
 
 class FieldWriter {
  public:
-  explicit FieldWriter(std::string_view magic) : bytes_(magic) { field(kStateFileVersion); }
+  explicit FieldWriter(FileKind kind) : bytes_(kind.magic) { field(kind.version); }
 
   template <class T>
   void field(const T& value, std::size_t size = sizeof(T)) {
@@ -49,7 +53,8 @@ class FieldWriter {
 
 class FieldReader {
  public:
-  FieldReader(std::string_view bytes, std::string_view magic) {
+  FieldReader(std::string_view bytes, FileKind kind) {
+    const std::string_view magic = kind.magic;
     std::uint32_t stored = 0;
     if (!bytes.starts_with(magic) || bytes.size() < magic.size() + sizeof stored) {
       throw DamagedState("it is no such file of Poise's");
@@ -59,10 +64,12 @@ class FieldReader {
     bytes.remove_suffix(sizeof stored);
     if (stored != checksum(bytes)) throw DamagedState("its checksum is wrong");
     rest_ = bytes.substr(magic.size());
-    std::uint32_t version = 0;
-    field(version);
-    if (version != kStateFileVersion) throw DamagedState("it needs a later release of Poise");
+    field(version_);
+    if (version_ == 0 || version_ > kind.version)
+      throw DamagedState("it needs a later release of Poise");
   }
+
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
   template <class T>
   void field(T& value, std::size_t size = sizeof(T)) {
@@ -73,6 +80,7 @@ class FieldReader {
 
  private:
   std::string_view rest_;
+  std::uint32_t version_ = 0;
 };
 
 struct BudgetFields {
@@ -103,6 +111,11 @@ void each_field(auto& file, Learned& learned) {
   file.field(learned.policy, kPolicyBytes);
 }
 
+void each_field(auto& file, Basis& basis) {
+  file.field(basis.baseline_s);
+  file.field(basis.model);
+}
+
 std::array<char, kBootIdBytes> padded(const std::string& boot_id) {
   std::array<char, kBootIdBytes> bytes{};
   boot_id.copy(bytes.data(), bytes.size());
@@ -122,13 +135,13 @@ std::string encode_budget(const Budget& budget, const Instant& instant) {
     ageing.advance(time += kQuarterHour);
     expiring -= ageing.used();
   }
-  FieldWriter file(kBudgetMagic);
+  FieldWriter file(kBudgetFile);
   each_field(file, fields);
   return file.sealed();
 }
 
 Budget decode_budget(std::string_view bytes, const Instant& instant) {
-  FieldReader file(bytes, kBudgetMagic);
+  FieldReader file(bytes, kBudgetFile);
   BudgetFields fields;
   each_field(file, fields);
   if (fields.boot < 0 || fields.boot > kNever || fields.into_quarter < 0 ||
@@ -153,17 +166,31 @@ Budget decode_budget(std::string_view bytes, const Instant& instant) {
   return budget;
 }
 
+Basis basis_of(const power::Device& model, double baseline_s) {
+  std::string figures;
+  for (const power::State& state : model.states) {
+    for (const double figure :
+         {state.power_w, state.enter_s, state.enter_j, state.wake_s, state.wake_j}) {
+      figures.append(reinterpret_cast<const char*>(&figure), sizeof figure);
+    }
+  }
+  return {baseline_s, checksum(figures)};
+}
+
 std::string encode_learned(const Learned& learned) {
   Learned fields = learned;
-  FieldWriter file(kLearnedMagic);
+  FieldWriter file(kLearnedFile);
   each_field(file, fields);
+  Basis basis = learned.basis.value_or(Basis{});
+  each_field(file, basis);
   return file.sealed();
 }
 
 Learned decode_learned(std::string_view bytes) {
-  FieldReader file(bytes, kLearnedMagic);
+  FieldReader file(bytes, kLearnedFile);
   Learned learned;
   each_field(file, learned);
+  if (file.version() >= 2) each_field(file, learned.basis.emplace());
   if (!learned.policy.is_sound()) throw DamagedState(kOutOfRange);
   return learned;
 }

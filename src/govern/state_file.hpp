@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -47,7 +48,10 @@ struct Learned {
   Nanos tick = 0;  ///< Of the ladder that the policy learned on.
   Totals totals;
   power::Learn policy;
+  std::optional<Basis> basis;  ///< Version 1 has none.
 };
+
+Basis basis_of(const power::Device& model, double baseline_s);
 
 std::string encode_learned(const Learned& learned);
 Learned decode_learned(std::string_view bytes);

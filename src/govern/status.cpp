@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "power/summary.hpp"
@@ -19,6 +20,9 @@ Json device_json(const DeviceStatus& device) {
   const bool watched = !device.kernel.empty();
   const auto known = [&](const auto& value) { return watched ? Json(value) : Json(nullptr); };
   const Totals& totals = device.totals;
+  const auto total = [&](const auto& value) {
+    return totals.seconds > 0 ? Json(value) : known(value);
+  };
   return {{"id", device.id},
           {"kernel_name", known(device.kernel)},
           {"method", name_of(device.method)},
@@ -28,13 +32,13 @@ Json device_json(const DeviceStatus& device) {
           {"timeout_s", or_null(device.timeout_s)},
           {"cycles_used", known(device.cycles_used)},
           {"cycles_per_day", or_null(device.cycles_per_day)},
-          {"watched_s", known(totals.seconds)},
-          {"energy_j", known(totals.governed.energy_j)},
-          {"baseline_energy_j", known(totals.baseline.energy_j)},
-          {"always_on_energy_j", known(totals.always_on.energy_j)},
-          {"sleeps", known(totals.governed.sleeps)},
-          {"baseline_sleeps", known(totals.baseline.sleeps)},
-          {"unseen_wakeups", known(totals.unseen_wakeups)},
+          {"watched_s", total(totals.seconds)},
+          {"energy_j", total(totals.governed.energy_j)},
+          {"baseline_energy_j", total(totals.baseline.energy_j)},
+          {"always_on_energy_j", total(totals.always_on.energy_j)},
+          {"sleeps", total(totals.governed.sleeps)},
+          {"baseline_sleeps", total(totals.baseline.sleeps)},
+          {"unseen_wakeups", total(totals.unseen_wakeups)},
           {"problem", device.problem.empty() ? Json(nullptr) : Json(device.problem)}};
 }
 
@@ -53,11 +57,12 @@ std::vector<std::string> status_row(const Json& device) {
     const double other_j = device.at(key);
     return other_j > 0 ? fmt::format("{:.1f}%", 100 * (1 - energy_j / other_j)) : "-";
   };
+  const Json& used = device.at("cycles_used");
   const Json& budget = device.at("cycles_per_day");
-  row.insert(row.end(),
-             {device.at("cycles_used").dump() + (budget.is_null() ? "" : " of " + budget.dump()),
-              time("watched_s"), fmt::format("{:.2f}", energy_j / 3600), saved("baseline_energy_j"),
-              saved("always_on_energy_j")});
+  row.insert(row.end(), {(used.is_null() ? "-" : used.dump()) +
+                             (budget.is_null() ? "" : " of " + budget.dump()),
+                         time("watched_s"), fmt::format("{:.2f}", energy_j / 3600),
+                         saved("baseline_energy_j"), saved("always_on_energy_j")});
   return row;
 }
 
@@ -117,6 +122,17 @@ std::string shown_status(const std::string& text, Nanos boot, bool json) {
   } catch (const Json::exception& error) {
     throw InputError("the status file is damaged: {}", error.what());
   }
+}
+
+bool is_current(const std::string& text, Nanos boot) {
+  return Json::parse(shown_status(text, boot, true)).at("running");
+}
+
+bool metrics_show_action(std::string_view text) {
+  return std::ranges::any_of(kMethodNames, [&](std::string_view method) {
+    return method != name_of(Method::kObserve) &&
+           text.find(fmt::format("\",method=\"{}\"}}", method)) != text.npos;
+  });
 }
 
 std::string status_metrics(std::span<const DeviceStatus> devices) {

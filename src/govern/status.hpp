@@ -13,7 +13,7 @@ namespace poise::govern {
 
 struct DeviceStatus {
   std::string id;
-  std::string kernel;  ///< Empty if it is not being watched; then only `problem` says more.
+  std::string kernel;  ///< Empty if it is not being watched; then only `problem` and `totals` hold.
   Method method = Method::kAuto;
   std::string model;
   std::string state = "unwatched";
@@ -34,7 +34,12 @@ std::string status_json(std::span<const DeviceStatus> devices, const Settings& s
 /// Throws InputError if it is no such text.
 std::string shown_status(const std::string& text, Nanos boot, bool json);
 
+/// Whether a status file's text is that of a governor which is running at `boot`.
+bool is_current(const std::string& text, Nanos boot);
+
 /// In Prometheus's text format.
 std::string status_metrics(std::span<const DeviceStatus> devices);
+/// Whether such a text came from a governor that acts on some device.
+bool metrics_show_action(std::string_view text);
 
 }  // namespace poise::govern

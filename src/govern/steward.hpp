@@ -38,9 +38,16 @@ struct Context {
 /// the job may use its members.
 class Steward {
  public:
+  /// What an observer, which has no files, carries over while its device is unplugged.
+  struct Memory {
+    std::string id;
+    power::CycleLog cycles;
+    Learned learned;
+  };
+
   /// Throws std::runtime_error if it cannot read the counters or its files.
   Steward(const Context& context, Hardware hardware, const DeviceSettings& settings, Method method,
-          Nanos time);
+          power::Device model, Nanos time);
   Steward(const Steward&) = delete;
   Steward& operator=(const Steward&) = delete;
 
@@ -52,6 +59,8 @@ class Steward {
   void finish(Nanos time);
   /// `complete` promises that the state folder will hear of every later cycle.
   void save(bool lasting, bool complete);
+  [[nodiscard]] Memory memory() const { return {hardware_.id, cycles(), learned()}; }
+  void recall(const Memory& memory);
 
   [[nodiscard]] const Hardware& hardware() const { return hardware_; }
   [[nodiscard]] bool acts() const { return actuator_.has_value(); }
@@ -66,12 +75,13 @@ class Steward {
   /// Takes what the job threw; empty if it did not.
   using Sequel = std::function<void(const std::string& failure)>;
 
-  void load();
   void begin();
   void account(Nanos now);
   void restart(bool learn);
   void stay_quiet();
+  void make_plan();
   void sleep(int step);
+  void await_sleep();
   void use_cycle(int step);
   void reach(int step);
   void check_still_asleep();
@@ -85,6 +95,10 @@ class Steward {
   [[nodiscard]] int state() const { return step_ < 0 ? 0 : ladder_.steps[step_].state; }
   [[nodiscard]] Instant instant() const { return {context_.boot_id, now_ - offset_, now_}; }
   [[nodiscard]] const power::CycleLog& cycles() const;
+  [[nodiscard]] Learned learned() const;
+  [[nodiscard]] Basis basis() const { return basis_of(model_, context_.settings.baseline_s); }
+  /// Why it stays awake though nothing has failed; empty if there is no such reason.
+  [[nodiscard]] std::string obstacle() const;
 
   const Context& context_;
   const DeviceSettings& settings_;
@@ -92,6 +106,8 @@ class Steward {
   Method method_;
   power::Device model_;
   power::Ladder ladder_;
+  /// The policy sees only what is left of an idle period after this, and so learns what to add.
+  Nanos min_timeout_;
   std::variant<Learner, Timer> manager_;
   Traffic traffic_;
   Store store_;
@@ -106,10 +122,16 @@ class Steward {
   Nanos quiet_until_ = 0;  ///< The last poll that saw no request.
   Nanos held_until_ = 0;   ///< No step before this: a transition is under way, or one failed.
   Nanos next_check_ = 0;
+  Nanos awaited_until_ = 0;
   Nanos seen_awake_ = -kNever;
 
-  power::Plan plan_{};  ///< This period's from its first quiet poll; until then the last one's.
+  power::Plan plan_{};  ///< The last period's, until this one has a quiet poll past min_timeout_.
   bool planned_ = false;
+  bool plan_is_current_ = false;
+  int awaited_step_ = -1;   ///< Asked for, but not yet seen to be taken.
+  bool was_there_ = false;  ///< It was found in the state that was last asked for.
+  bool never_suspends_ = false;
+  bool counted_sleep_ = false;
   int step_ = -1;  ///< The deepest taken in this period.
   int baseline_state_ = 0;
   bool used_cycle_ = false;

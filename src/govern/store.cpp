@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "measure/sensors/sysfs.hpp"
 #include "support/files.hpp"
 
 namespace poise::govern {
@@ -62,6 +63,13 @@ void Store::save_learned(const Learned& learned, bool lasting) const {
   const std::string bytes = encode_learned(learned);
   write_file(run_stem_ + ".learned", bytes);
   if (lasting) write_file(state_stem_ + ".learned", bytes);
+}
+
+void make_run_copies_last(const Settings& settings) {
+  for (const std::filesystem::path& path : measure::entries(settings.run_dir)) {
+    if (path.extension() != ".budget" && path.extension() != ".learned") continue;
+    write_file(settings.state_dir / path.filename(), read_file(path, kMostStateBytes));
+  }
 }
 
 }  // namespace poise::govern

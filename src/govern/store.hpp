@@ -40,4 +40,7 @@ class Store {
   std::string state_stem_;
 };
 
+/// Copies every device's files from the run folder to the state folder. Failures throw.
+void make_run_copies_last(const Settings& settings);
+
 }  // namespace poise::govern

@@ -13,7 +13,6 @@
 #include <cerrno>
 #include <csignal>
 #include <ctime>
-#include <system_error>
 #include <thread>
 
 #include "measure/sensors/sysfs.hpp"
@@ -53,8 +52,7 @@ pid_t spawn_group(Words command, Words variables) {
                                  pointers_to(command).data(), pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+  if (error != 0) throw NotStarted(error, std::generic_category(), "cannot run " + command[0]);
   return child;
 }
 

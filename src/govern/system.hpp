@@ -6,6 +6,7 @@
 #include <functional>
 #include <future>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,11 @@ struct Clocks {
   Nanos boot = 0;       ///< Since the system started. It never steps, and counts through a suspend.
   Nanos suspended = 0;  ///< How much of that was spent suspended.
   Nanos wall = 0;       ///< Since 1970, as far as the system knows.
+};
+
+/// A program could not be started, so it has done nothing.
+class NotStarted : public std::system_error {
+  using std::system_error::system_error;
 };
 
 /// All that the governor does to the machine beyond files, which are under `root`.
@@ -43,6 +49,8 @@ class System {
   /// Begins work that may block, so that one slow device holds up no other.
   virtual std::future<void> start(std::function<void()> work) = 0;
   virtual void log(const std::string& line) = 0;
+  /// Logs what is no trouble: how a device has been set up.
+  virtual void explain(const std::string& line) { log(line); }
 
  private:
   std::filesystem::path root_;

@@ -18,8 +18,15 @@ struct Tally {
   /// The wake-up is charged at once.
   void enter(const power::Device& model, int from, int to) {
     energy_j += model.states[to].overhead_j() - model.states[from].overhead_j();
-    sleeps += from == 0 ? 1 : 0;
   }
+};
+
+/// What totals were worked out from. Those of another basis cannot be added to them.
+struct Basis {
+  double baseline_s = 0;
+  std::uint32_t model = 0;  ///< A checksum of its figures.
+
+  bool operator==(const Basis&) const = default;
 };
 
 struct Totals {

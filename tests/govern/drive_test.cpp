@@ -61,6 +61,7 @@ TEST_F(Commands, AStateBelowStandbyIsNeverUsed) {
   run(kHour);
   EXPECT_EQ(status().state, "standby");
   EXPECT_EQ(disk.sleeps, 1);
+  EXPECT_THAT(machine.explained, Contains(HasSubstr("state 'sleep' is left out")));
 }
 
 TEST_F(Commands, EveryAtaPowerModeIsKnown) {

@@ -40,8 +40,10 @@ class FakeMachine final : private OwnedRoot, public System {
 
   Clocks time;
   Words logged;
+  Words explained;
   Words ran;  ///< Each command, after its variables.
   std::string failing_program;
+  std::string missing_program;
   /// While it is set, work waits in `stalled`.
   bool stalls = false;
   std::vector<std::packaged_task<void()>> stalled;
@@ -109,6 +111,8 @@ class FakeMachine final : private OwnedRoot, public System {
     disks_.at(disk)->answer(request);
   }
   void run(const Words& command, const Words& variables) override {
+    if (command[0] == missing_program)
+      throw NotStarted(ENOENT, std::generic_category(), "cannot run " + command[0]);
     ran.push_back(fmt::format("{} {}", fmt::join(variables, " "), fmt::join(command, " ")));
     if (command[0] == failing_program) throw std::runtime_error(command[0] + " failed");
   }
@@ -119,6 +123,7 @@ class FakeMachine final : private OwnedRoot, public System {
     return done;
   }
   void log(const std::string& line) override { logged.push_back(line); }
+  void explain(const std::string& line) override { explained.push_back(line); }
 
  private:
   static void add_runtime_pm(const fs::path& folder) {

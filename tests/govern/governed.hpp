@@ -25,8 +25,9 @@ struct Governed {
 
   DeviceSettings& named() { return settings.devices.at(0); }
 
-  /// Stops the last governor, if there is one.
+  /// Takes over from the last governor, if there is one.
   void start(Watcher watcher = {}) {
+    if (governor) governor->stop(Ending::kRestart);
     governor.reset();
     settings.default_folders(machine.root());
     governor = std::make_unique<Governor>(machine, settings, std::move(watcher));

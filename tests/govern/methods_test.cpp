@@ -32,6 +32,34 @@ TEST_F(KernelPm, AllowsSuspensionOnlyAfterTheTimeoutAndRestoresOnExit) {
   EXPECT_EQ(disk.sleeps, 0);
 }
 
+TEST_F(KernelPm, ASleepCountsOnlyOnceItIsSeen) {
+  start();
+  use_every(kHour, 2);
+  EXPECT_FALSE(status().asleep);
+  EXPECT_EQ(status().cycles_used + status().totals.governed.sleeps, 0);
+  EXPECT_EQ(status().totals.governed.energy_j, status().totals.always_on.energy_j);
+  EXPECT_THAT(status().problem, HasSubstr("does not suspend it"));
+  EXPECT_THAT(machine.logged, ElementsAre(HasSubstr("does not suspend it")));
+  use_every(1, 1);
+  EXPECT_EQ(setting(), "auto -1");
+  run(200);
+  put(folder / "runtime_status", "suspended");
+  run(1);
+  EXPECT_TRUE(status().asleep);
+  EXPECT_EQ(status().cycles_used, 1);
+  EXPECT_EQ(status().problem, "");
+}
+
+TEST_F(KernelPm, ASuspensionBetweenTwoPollsUsesACycle) {
+  put(folder / "runtime_suspended_time", "70");
+  start();
+  run(100);
+  put(folder / "runtime_suspended_time", "370");
+  use_every(1, 1);
+  EXPECT_EQ(status().cycles_used, 1);
+  EXPECT_EQ(setting(), "auto -1");
+}
+
 TEST_F(KernelPm, TheOriginalSettingsOutliveACrash) {
   start();
   crash();
@@ -111,6 +139,21 @@ TEST_F(UsersCommands, ADeviceThatACrashLeftAsleepIsWoken) {
   start();
   governor.reset();
   EXPECT_THAT(machine.ran, ElementsAre(rouse));
+}
+
+TEST_F(UsersCommands, UseACycleIfTheyFailButNotIfTheyCannotStart) {
+  named().cycles_per_day = 2;
+  machine.missing_program = "doze";
+  start();
+  run(kHour);
+  EXPECT_THAT(status().problem, HasSubstr("cannot run doze"));
+  crash();
+  start();
+  EXPECT_EQ(status().cycles_used, 0);
+  EXPECT_THAT(machine.ran, IsEmpty());
+  machine.failing_program = std::exchange(machine.missing_program, "");
+  run(10);
+  EXPECT_EQ(status().cycles_used, 1);
 }
 
 TEST_F(UsersCommands, FollowARenamedInterface) {

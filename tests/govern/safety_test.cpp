@@ -56,6 +56,10 @@ TEST_F(Safety, ASpinningDiskAlwaysHasABudget) {
   EXPECT_EQ(budget({.name = "sda", .rated_cycles = 600'000}), 328);
   EXPECT_EQ(budget({.name = "sda", .rated_cycles = 600'000, .cycles_per_day = 3}), 3);
   EXPECT_EQ(budget({.name = "sda", .model = unworn}), 5);
+  EXPECT_THAT(machine.explained,
+              ElementsAre("ata-DISK: a budget of 27 cycles a day, from the model nas",
+                          HasSubstr("assumed rating of 10000"), HasSubstr("its rated 600000"),
+                          HasSubstr("as given"), HasSubstr("assumed rating of 10000")));
 }
 
 TEST_F(Safety, APeriodicWakerGetsNoMoreThanTheBudgetInAny24Hours) {
@@ -81,6 +85,45 @@ TEST_F(Safety, ItLearnsNotToSleepBetweenTheCallsOfAPeriodicWaker) {
   EXPECT_EQ(disk.sleeps, while_learning);
   run(kHour);
   EXPECT_EQ(disk.sleeps, while_learning + 1);
+}
+
+TEST_F(Safety, ItLearnsWhatToAddToAMinimumTimeout) {
+  settings.interval_s = 10;
+  settings.devices = {{.name = "sda", .min_timeout_s = 600, .cycles_per_day = 1000}};
+  double earliest_s = INFINITY;
+  disk.on_sleep = [&] { earliest_s = std::min(earliest_s, status().idle_s); };
+  start();
+  // Long enough to pay for a sleep at once, but not for one after ten minutes.
+  use_every(700, 20);
+  const int while_learning = disk.sleeps;
+  use_every(700, 50);
+  EXPECT_EQ(disk.sleeps, while_learning);
+  use_every(3000, 50);
+  EXPECT_EQ(disk.sleeps, while_learning + 50);
+  EXPECT_GE(earliest_s, 600);
+  EXPECT_LT(status().timeout_s.value_or(NAN), 630);
+}
+
+TEST_F(Safety, AMinimumTimeoutBindsAFixedOneToo) {
+  for (const double minimum_s : {40, 300}) {
+    named().min_timeout_s = minimum_s;
+    start();
+    use_every(400, 1);
+    EXPECT_EQ(status().timeout_s, std::max(100.0, minimum_s));
+  }
+}
+
+TEST_F(Safety, LimitsThatRuleOutSleepAreNamed) {
+  const auto problem = [&](const DeviceSettings& device) {
+    settings.devices = {device};
+    start();
+    run(kHour);
+    EXPECT_THAT(machine.logged, Contains(HasSubstr(status().problem)));
+    return status().problem;
+  };
+  EXPECT_THAT(problem({.name = "sda", .rated_cycles = 600}), HasSubstr("budget is 0"));
+  EXPECT_THAT(problem({.name = "sda", .max_latency_s = 17}), HasSubstr("no sleep state"));
+  EXPECT_EQ(disk.sleeps, 0);
 }
 
 TEST_F(Safety, EveryKindOfRequestCounts) {

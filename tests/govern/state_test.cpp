@@ -136,7 +136,7 @@ TEST_F(SavedState, AManagedDiskIsWrittenToOnlyWhileItIsInUse) {
   start();
   run(200);
   EXPECT_EQ(bytes(budget) + bytes(learned), first);
-  EXPECT_GE(status().cycles_used, 1);
+  EXPECT_EQ(status().cycles_used, 1);
   use_every(10, 1);
   EXPECT_NE(bytes(budget) + bytes(learned), first);
 }
@@ -154,6 +154,66 @@ TEST_F(SavedState, OnAManagedDiskAPowerCutSpendsTheBudgetAndACleanStopDoesNot) {
   machine.reboot();
   start();
   EXPECT_EQ(cycles_left(), 0);
+}
+
+TEST_F(SavedState, AShutdownWhileTheStateFoldersDiskSleepsKeepsTheCount) {
+  keep_state_on(disk.folder);
+  start();
+  run(200);
+  start();
+  governor.reset();
+  machine.reboot();
+  start();
+  EXPECT_EQ(cycles_left(), 2);
+}
+
+TEST_F(SavedState, SoItDoesOnAnUnknownFileSystemAndForADiskThatHasGone) {
+  machine.mount_state_folder("0:32", "overlay overlay");
+  machine.plug("sdb", "ata-OTHER");
+  settings.devices.push_back({.name = "ata-OTHER", .timeout_s = 100});
+  start();
+  run(200);
+  machine.unplug("sdb", "ata-OTHER");
+  run(10);
+  governor.reset();
+  machine.reboot();
+  machine.plug("sdb", "ata-OTHER");
+  start();
+  EXPECT_EQ(status(0).cycles_used, 1);
+  EXPECT_EQ(status(1).cycles_used, 1);
+}
+
+TEST_F(SavedState, ADiskThatIsFoundAsleepUsesNoCycle) {
+  for (int restarts = 0; restarts < 4; ++restarts) {
+    start();
+    run(200);
+    EXPECT_TRUE(status().asleep);
+    if (restarts % 2 == 1) crash();
+  }
+  start();
+  EXPECT_EQ(status().cycles_used, 1);
+  EXPECT_EQ(status().totals.governed.sleeps, 1);
+}
+
+TEST_F(SavedState, TotalsStartAfreshWithAnotherBaselineOrModel) {
+  const auto seconds_kept = [&] {
+    start();
+    const double seconds = status().totals.seconds;
+    use_every(1000, 1);
+    return seconds;
+  };
+  seconds_kept();
+  named().timeout_s = 50;
+  EXPECT_EQ(seconds_kept(), 1000);
+  settings.baseline_s = 60;
+  EXPECT_EQ(seconds_kept(), 0);
+  named().model = power::load_device("nas");
+  EXPECT_EQ(seconds_kept(), 1000);
+  named().model->states[1].wake_j += 1;
+  EXPECT_EQ(seconds_kept(), 0);
+  EXPECT_EQ(status().cycles_used, 3);
+  EXPECT_THAT(machine.logged, ElementsAre(HasSubstr("the baseline has changed"),
+                                          HasSubstr("the model has changed")));
 }
 
 TEST_F(SavedState, MetricsOnAManagedDiskAreRefused) {
@@ -221,6 +281,15 @@ TEST_F(SavedState, FilesOfVersion1StillOpen) {
   EXPECT_EQ(status().totals.governed.sleeps, 132);
   EXPECT_NEAR(status().totals.governed.energy_j, 386'874, 1);
   EXPECT_NEAR(status().timeout_s.value_or(NAN), 697.06, 0.01);
+}
+
+// The same file, as a governor with a baseline of 900 s saved it again.
+TEST_F(SavedState, WhatWasLearnedInVersion2StillOpens) {
+  settings = {.devices = {{.name = "sda"}}, .baseline_s = 900};
+  fs::copy(poise::test::kSourceDir / "tests/stored/governor-2/ata-DISK.learned", learned);
+  EXPECT_EQ(decode_learned(bytes(learned)).basis.value_or(Basis{}).baseline_s, 900);
+  start();
+  EXPECT_EQ(status().totals.governed.sleeps, 132);
 }
 
 }  // namespace

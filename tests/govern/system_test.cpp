@@ -63,6 +63,7 @@ TEST(RealCommands, AreKilledWhenTheyHangAndReportedWhenTheyFail) {
     return "";
   };
   EXPECT_EQ(failure({"true"}), "");
+  EXPECT_THROW(LinuxSystem("/").run({"/no/such/program"}, {}), NotStarted);
   EXPECT_EQ(failure({"false"}), "false ended with status 1");
   EXPECT_EQ(failure({"sleep", "1000"}, kSecond / 100), "sleep was killed after 0.01 s");
 }

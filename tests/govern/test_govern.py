@@ -98,7 +98,36 @@ def test_commands_run_without_a_shell_and_status_and_metrics_follow(poise, gover
     assert "poise_cycles_allowed" not in samples
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_observer_keeps_out_of_a_governors_way(poise, govern, tmp_path):
+    def reported():
+        return poise.json("power", "status")["devices"][0]["method"]
+
+    def metrics_of(method):
+        metrics = tmp_path / "poise.prom"
+        return lambda: metrics.exists() and f'method="{method}"' in metrics.read_text()
+
+    (tmp_path / "govern.toml").write_text(RADIO)
+    observer = govern("--config", "govern.toml", "--observe", ready=metrics_of("observe"))
+    assert reported() == "observe"
+    govern("--config", "govern.toml", ready=metrics_of("command"))
+    observer.terminate()
+    assert "is left to the governor" in observer.communicate()[1]
+    poise.run("power", "govern", "--config", "govern.toml", "--observe", "--duration", 0)
+    assert metrics_of("command")()
+    assert reported() == "command"
+
+
+def test_limits_are_taken_as_the_simulator_takes_them(poise):
+    limits = ["--cycles-per-day", "inf", "--max-latency", 1, "--timeout", 0, "--min-timeout", 0.01]
+    report = poise.json(
+        "power", "govern", "wlan0", "--observe", "--duration", 0.5, *limits, *QUICKLY
+    )
+    (device,) = report["devices"]
+    assert (device["cycles_per_day"], device["problem"]) == (None, None)
+    assert device["timeout_s"] == 0.01
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_a_signal_restores_runtime_pm(govern, root, ending):
     folder = root / "sys/class/net/wlan0/device/power"
     arguments = ["wlan0", "--method", "runtime-pm", *QUICKLY]

@@ -42,6 +42,23 @@ TEST_F(Upheaval, ADiskThatWasReplacedInPlaceIsNotTakenForTheOldOne) {
   EXPECT_EQ(disk.commands, commands);
 }
 
+TEST_F(Upheaval, AnObservationOutlivesUnplugging) {
+  settings.devices.clear();
+  start();
+  use_every(1000, 10);
+  const DeviceStatus before = status();
+  machine.unplug("sda", "ata-DISK");
+  run(100);
+  EXPECT_THAT(shown_status(status_json(governor->status(), settings, 0), 0, false),
+              testing::ContainsRegex("unwatched +- +- +2.78 h "));
+  machine.plug("sdb", "ata-DISK");
+  run(10);
+  EXPECT_EQ(status().kernel, "sdb");
+  EXPECT_EQ(status().totals.seconds, 10'001);
+  EXPECT_EQ(status().totals.governed.sleeps, before.totals.governed.sleeps);
+  EXPECT_EQ(status().cycles_used, 10);
+}
+
 TEST_F(Upheaval, PartitionsMayComeAndGo) {
   machine.add_partition(disk, "sda1");
   settings.observe = true;
