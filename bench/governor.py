@@ -80,7 +80,7 @@ def start_governor(root: Path, options: list[str]) -> subprocess.Popen[bytes]:
         for file, value in files.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(value)
-    command = [POISE, "power", "govern", "--prometheus", str(root / "poise.prom"), *options]
+    command = [str(POISE), "power", "govern", "--prometheus", str(root / "poise.prom"), *options]
     environment = os.environ | {"POISE_SYSTEM_ROOT": str(root)}
     return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
 

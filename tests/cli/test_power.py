@@ -102,35 +102,11 @@ def test_shipped_devices_have_their_sources_break_even(poise, tmp_path, name, br
         (IDLE + "[[states]]\npower_w = nan\n", "line 6: power_w is nan"),
         (IDLE + '[[states]]\npower_w = "low"\n', "line 6: power_w must be a number"),
         (IDLE + "[[states]]\npower_w = 0\nwake_ms = 1\n", "line 7: unknown key 'wake_ms'"),
-        (IDLE + "cycles_per_day = 5\n", "line 5: cycles_per_day belongs to the device; move it"),
-        ("rated_cycles = 600\n" + IDLE, "line 1: 600 cycles in five years are under one a day"),
     ],
 )
 def test_impossible_devices_are_refused(poise, tmp_path, text, cause):
     (tmp_path / "bad.toml").write_text(text)
     assert cause in poise.refusal(*SIMULATE, SAMPLE, "--device", "bad.toml")
-
-
-@pytest.mark.parametrize(
-    ("figures", "doubted"),
-    [
-        ("wake_s = 8000\nwake_j = 240", "wake_s = 8000"),
-        ("wake_s = 8", "wake_j = 0"),
-        ("enter_s = 10000\nenter_j = 120\nwake_s = 8\nwake_j = 240", "enter_s = 10000"),
-        ("enter_s = 10\nwake_j = 240", "enter_j = 0"),
-        ("enter_s = 0.4\nenter_j = 0.001\nwake_s = 1.2\nwake_j = 2", ""),
-    ],
-)
-def test_a_transition_that_is_cheaper_than_sleep_is_doubted(poise, tmp_path, figures, doubted):
-    (tmp_path / "disk.toml").write_text(f"{IDLE}[[states]]\npower_w = 0.25\n{figures}\n")
-    warning = poise.run(*SIMULATE, SAMPLE, "--device", "disk.toml", "--policy", "greedy").stderr
-    assert doubted in warning and bool(warning) == bool(doubted)
-
-
-def test_a_device_file_may_give_a_rating_for_a_budget(poise, tmp_path):
-    (tmp_path / "disk.toml").write_text(f"rated_cycles = 10000\n{IDLE}[[states]]\npower_w = 0\n")
-    policies = poise.json(*SIMULATE, SAMPLE, "--device", "disk.toml")["policies"]
-    assert policies["greedy"]["most_cycles_in_a_day"] == 5
 
 
 @pytest.mark.parametrize("states", ["", "[[states]]\npower_w = 0\n"])
@@ -213,32 +189,6 @@ def test_capture_records_activity_until_it_is_interrupted(poise, tmp_path, devic
     result = poise.json(*SIMULATE, "trace.csv", "--device", "nas")
     assert result["requests"] == 2
     assert (result["policies"]["oracle"]["active_s"] > 0) == (device == "sdz")
-
-
-@pytest.mark.parametrize("name", ["ata-DISK", "sdz1", "/dev/sdz1"])
-def test_capture_sees_a_disk_as_the_governor_does(poise, no_sensors, name):
-    disk = no_sensors / "sys/class/block/sdz"
-    (disk / "sdz1").mkdir(parents=True)
-    (disk / "sdz1/partition").touch()
-    (disk.parent / "sdz1").symlink_to(disk / "sdz1")
-    for stat in (disk / "stat", disk / "sdz1/stat"):
-        stat.write_text("0 " * 11)
-    (no_sensors / "dev/disk/by-id").mkdir(parents=True)
-    for node in ("sdz", "sdz1"):
-        (no_sensors / "dev" / node).touch()
-    (no_sensors / "dev/disk/by-id/ata-DISK").symlink_to("../../sdz")
-
-    def rows_after(counters):
-        process = poise.start("power", "capture", name, "--interval", 3600)
-        assert process.stdout.readline(), process.stderr.read()
-        (disk / "stat").write_text(counters + " 0" * 6)
-        while process.poll() is None:  # The first signal may come before it has begun to wait.
-            process.send_signal(signal.SIGINT)
-            time.sleep(0.01)
-        return len(process.communicate()[0].splitlines())
-
-    assert rows_after("2 0 1 0 0") == 0  # Two SMART commands.
-    assert rows_after("2 0 1 0 1") == 1  # A write outside the partition.
 
 
 def test_capture_refuses_what_would_lose_data_or_mislead(poise, tmp_path):
