@@ -111,13 +111,15 @@ void draw_curve(IntegerLayer& layer, Activation activation, float unit) {
 }
 
 /// Gives a hidden layer the least shift that leaves headroom over what `level` makes it reach,
-/// and replaces `level` by its outputs.
+/// and replaces `level` by its outputs. Its rows are padded.
 void choose_shift(IntegerLayer& layer, Activation activation, float step,
                   std::vector<std::int16_t>& level) {
-  const std::size_t samples = level.size() / layer.inputs;
-  std::vector<std::int32_t> sums(samples * layer.outputs);
+  const Kernels& kernels = best_kernels();
+  const PairedLayer paired(layer.weights, layer.bias);
+  const std::size_t samples = level.size() / padded(layer.inputs);
+  std::vector<std::int32_t> sums(samples * paired.outputs);
   for (std::size_t row = 0; row < samples; ++row) {
-    layer.add_up(&level[row * layer.inputs], &sums[row * layer.outputs]);
+    kernels.add_up(paired, &level[row * padded(layer.inputs)], &sums[row * paired.outputs]);
   }
   float reach = activation == Activation::kTanh ? 0 : static_cast<float>(std::ranges::max(sums));
   if (activation != Activation::kRelu) reach = std::max(reach, 1 / step);
@@ -126,7 +128,7 @@ void choose_shift(IntegerLayer& layer, Activation activation, float step,
 
   level.resize(sums.size());
   for (std::size_t row = 0; row < samples; ++row) {
-    layer.activate(activation, &sums[row * layer.outputs], &level[row * layer.outputs]);
+    layer.activate(kernels, activation, &sums[row * paired.outputs], &level[row * paired.outputs]);
   }
 }
 
@@ -155,6 +157,7 @@ Quantiser::Quantiser(const Config& config, Precision precision, const Lessons& l
           row % 2 == 0 ? ranges[i].draw(random) : met[row / 2 * blank_.inputs + i];
       samples_.push_back(static_cast<std::int16_t>(blank_.input(i, reading)));
     }
+    samples_.resize(padded(static_cast<int>(samples_.size())));
   }
 }
 
@@ -162,7 +165,8 @@ IntegerPolicy Quantiser::round_network(FloatPolicy& network, int samples) const 
   IntegerPolicy policy = blank_;
   policy.allocate();
   make_leads(network.layers.back());
-  std::vector<std::int16_t> level(samples_.begin(), samples_.begin() + samples * policy.inputs);
+  std::vector<std::int16_t> level(samples_.begin(),
+                                  samples_.begin() + samples * padded(policy.inputs));
   std::vector<float> units(policy.inputs);
   for (int i = 0; i < policy.inputs; ++i) {
     units[i] = std::ldexp(network.scale[i], -policy.fraction_bits[i]);

@@ -32,7 +32,7 @@ class Quantiser {
 
   /// Its inputs are ready, and it has no weights.
   IntegerPolicy blank_;
-  /// Rows of the first layer's inputs.
+  /// Padded rows of the first layer's inputs.
   std::vector<std::int16_t> samples_;
 };
 

@@ -30,11 +30,12 @@ const Kernels* kernels() { return &portable_kernels(); }
 #else
 #include "kernels/highway_product.hpp"
 
+#include "kernels/highway_integers.hpp"
 #include "kernels/highway_layers.hpp"
 
 const Kernels* kernels() {
   static const Kernels kKernels = {
-      hwy::TargetName(HWY_TARGET), dense, head, propagate, descend, spin};
+      hwy::TargetName(HWY_TARGET), dense, head, propagate, descend, add_up, rectify, spin};
   return &kKernels;
 }
 #endif

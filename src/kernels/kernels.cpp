@@ -1,6 +1,27 @@
 #include "kernels/kernels.hpp"
 
+#include <algorithm>
+
 namespace poise {
+namespace {
+
+void add_up(const PairedLayer& layer, const std::int16_t* in, std::int32_t* sums) {
+  std::ranges::copy(layer.bias, sums);
+  const std::int16_t* weights = layer.weights.data();
+  for (int pair = 0, count = layer.outputs; pair < layer.pairs; ++pair, in += 2) {
+    for (int out = 0; out < count; ++out, weights += 2) {
+      sums[out] += weights[0] * in[0] + weights[1] * in[1];
+    }
+  }
+}
+
+void rectify(std::span<const std::int32_t> sums, int shift, std::int16_t most, std::int16_t* out) {
+  std::ranges::transform(sums, out, [=](std::int32_t sum) {
+    return static_cast<std::int16_t>(std::clamp<std::int32_t>(sum >> shift, 0, most));
+  });
+}
+
+}  // namespace
 
 const Kernels& portable_kernels() {
   static constexpr Kernels kPortable = {"portable",
@@ -8,6 +29,8 @@ const Kernels& portable_kernels() {
                                         PortableBackend::head,
                                         PortableBackend::propagate,
                                         PortableBackend::descend,
+                                        add_up,
+                                        rectify,
                                         nullptr};
   return kPortable;
 }

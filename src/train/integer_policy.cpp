@@ -56,41 +56,20 @@ bool is_sound(const IntegerPolicy& policy) {
 
 }  // namespace
 
-void IntegerLayer::add_up(const std::int16_t* in, std::int32_t* sums) const {
-  const int count = outputs;
-  if (inputs < 8) {
-    // Too few inputs to fill a vector, so the loop runs along the outputs.
-    std::ranges::copy(bias, sums);
-    for (int i = 0, stride = inputs; i < stride; ++i) {
-      for (int out = 0; out < count; ++out) sums[out] += weights[out * stride + i] * in[i];
-    }
-    return;
-  }
-  for (int out = 0, length = inputs; out < count; ++out) {
-    const std::int16_t* row = &weights[static_cast<std::size_t>(out) * length];
-    std::int32_t sum = bias[out];
-    for (int i = 0; i < length; ++i) sum += row[i] * in[i];
-    sums[out] = sum;
-  }
-}
-
-void IntegerLayer::activate(Activation activation, const std::int32_t* sums,
+void IntegerLayer::activate(const Kernels& kernels, Activation activation, const std::int32_t* sums,
                             std::int16_t* out) const {
-  const auto straight = [&](std::int32_t sum) {
-    return static_cast<std::int16_t>(std::clamp(sum >> shift, 0, kMaxActivation));
-  };
-  const auto bent = [&](std::int32_t sum) {
-    if (activation == Activation::kElu && sum > 0) return straight(sum);
+  if (activation != Activation::kTanh) {
+    kernels.rectify({sums, static_cast<std::size_t>(padded(outputs))}, shift, kMaxActivation, out);
+  }
+  if (activation == Activation::kRelu) return;
+  for (int i = 0; i < outputs; ++i) {
+    const std::int32_t sum = sums[i];
+    if (activation == Activation::kElu && sum > 0) continue;
     const int size = std::min(std::abs(sum) >> shift, (kCurvePieces << curve_shift) - 1);
     const int piece = size >> curve_shift;
     const int along = size - (piece << curve_shift);
     const int value = curve[piece] + ((curve[piece + 1] - curve[piece]) * along >> curve_shift);
-    return static_cast<std::int16_t>(sum < 0 ? -value : value);
-  };
-  if (activation == Activation::kRelu) {
-    std::transform(sums, sums + outputs, out, straight);
-  } else {
-    std::transform(sums, sums + outputs, out, bent);
+    out[i] = static_cast<std::int16_t>(sum < 0 ? -value : value);
   }
 }
 
@@ -127,34 +106,6 @@ void IntegerPolicy::locate(const float* readings, std::span<std::int32_t> rows) 
     for (int t = 0; t < tilings; ++t) {
       rows[t] += ((step + layout.shift(t, i)) >> log_tilings) * layout.strides[i];
     }
-  }
-}
-
-void IntegerPolicy::act(const float* readings, int count, int* chosen) const {
-  int widest = std::max({inputs, actions, layout.tilings});
-  for (const IntegerLayer& layer : layers) widest = std::max(widest, layer.outputs);
-  std::vector<std::int16_t> level(widest);
-  std::vector<std::int32_t> work(widest);
-  std::vector<std::int32_t> values(actions);
-  for (int row = 0; row < count; ++row, readings += inputs) {
-    if (is_table()) {
-      locate(readings, work);
-      for (int column = 0; column < columns; ++column) {
-        std::int32_t sum = 0;
-        for (int t = 0; t < layout.tilings; ++t) {
-          sum += table[static_cast<std::size_t>(work[t]) * columns + column];
-        }
-        values[column + 1] = sum;
-      }
-    } else {
-      for (int i = 0; i < inputs; ++i) level[i] = static_cast<std::int16_t>(input(i, readings[i]));
-      for (const IntegerLayer& layer : std::span(layers).first(layers.size() - 1)) {
-        layer.add_up(level.data(), work.data());
-        layer.activate(activation, work.data(), level.data());
-      }
-      layers.back().add_up(level.data(), &values[1]);
-    }
-    chosen[row] = best_action(values.data(), actions);
   }
 }
 

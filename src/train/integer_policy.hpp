@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/kernels.hpp"
 #include "train/flat_policy.hpp"
 #include "train/policy_file.hpp"
 
@@ -25,11 +26,12 @@ struct IntegerLayer : Dense<std::int16_t, std::int32_t> {
   std::int32_t curve_shift = 0;
   std::array<std::int16_t, kCurvePieces + 1> curve{};
 
-  void add_up(const std::int16_t* in, std::int32_t* sums) const;
-  void activate(Activation activation, const std::int32_t* sums, std::int16_t* out) const;
+  /// Both rows are padded, as PairedLayer's outputs are.
+  void activate(const Kernels& kernels, Activation activation, const std::int32_t* sums,
+                std::int16_t* out) const;
 };
 
-/// A quantised policy, and the definition of what its exports must compute, bit for bit.
+/// A quantised policy. Its exports must compute what IntegerActor does, bit for bit.
 ///
 /// Only the order of the actions' values matters, so it holds each one's lead over action 0.
 struct IntegerPolicy : FlatPolicy<std::int16_t, std::int32_t, IntegerLayer> {
@@ -43,9 +45,6 @@ struct IntegerPolicy : FlatPolicy<std::int16_t, std::int32_t, IntegerLayer> {
   IntegerPolicy(const Config& config, Precision weights);
   /// Throws InputError if the file does not match `config`, or could overflow.
   IntegerPolicy(const Config& config, const PolicyFile& file);
-
-  /// As Policy::act.
-  void act(const float* readings, int count, int* chosen) const;
 
   /// A reading as input `i`: of the first layer, or as a step along the table's axis.
   [[nodiscard]] std::int32_t input(int i, float reading) const;

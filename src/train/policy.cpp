@@ -18,9 +18,11 @@ void act_in_batch(QTable& table, const Kernels& /*kernels*/, const float* inputs
   for (int row = 0; row < count; ++row) actions[row] = table.act(inputs + row * table.inputs());
 }
 
-static void act_in_batch(const IntegerPolicy& policy, const Kernels& /*kernels*/,
-                         const float* inputs, int count, int* actions) {
-  policy.act(inputs, count, actions);
+static void act_in_batch(IntegerActor& actor, const Kernels& kernels, const float* inputs,
+                         int count, int* actions) {
+  for (int row = 0; row < count; ++row, inputs += actor.inputs()) {
+    actions[row] = actor.act(kernels, inputs);
+  }
 }
 
 template <class Floats, class... Shape>
@@ -37,7 +39,7 @@ Floats Policy::load_floats(const PolicyFile& file, const Shape&... shape) {
 }
 
 Policy::Function Policy::load(const Config& config, const PolicyFile& file) {
-  if (file.precision() != Precision::kF32) return IntegerPolicy(config, file);
+  if (file.precision() != Precision::kF32) return IntegerActor(IntegerPolicy(config, file));
   if (config.algo != Algo::kDqn) return load_floats<QTable>(file, config.tabular_settings().shape);
   return load_floats<QNetwork>(file, config.dqn_settings().shape, kBatch);
 }

@@ -6,7 +6,7 @@
 #include "kernels/kernels.hpp"
 #include "train/config.hpp"
 #include "train/environment.hpp"
-#include "train/integer_policy.hpp"
+#include "train/integer_actor.hpp"
 #include "train/memory.hpp"
 #include "train/policy_file.hpp"
 
@@ -27,7 +27,7 @@ class Policy {
   void act(const float* inputs, int count, int* actions);
 
  private:
-  using Function = std::variant<QNetwork, QTable, IntegerPolicy>;
+  using Function = std::variant<QNetwork, QTable, IntegerActor>;
 
   template <class Floats, class... Shape>
   Floats load_floats(const PolicyFile& file, const Shape&... shape);

@@ -1,7 +1,9 @@
 #include "kernels/kernels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "kernels/cpu_backend.hpp"
 #include "learning.hpp"
@@ -106,6 +108,37 @@ TEST(Kernels, DescendMatchesThePortableOne) {
     const Matrix transposed = space.matrix(sizes.inputs, sizes.outputs);
     kernels.descend(left, right, step, weights, sizes.outputs % 5 == 0 ? Matrix{} : transposed);
   });
+}
+
+TEST(Kernels, IntegerLayersGiveExactSums) {
+  std::vector<const Kernels*> all_kernels = usable_kernels();
+  all_kernels.push_back(&portable_kernels());
+  Random random;
+  const auto within = [&](int most) { return static_cast<int>(random.below(2 * most + 1)) - most; };
+  for (int trial = 0; trial < 60; ++trial) {
+    const int inputs = 1 + static_cast<int>(random.below(70));
+    const int outputs = 1 + static_cast<int>(random.below(150));
+    std::vector<std::int16_t> in(padded(inputs));
+    std::vector<std::int16_t> weights(inputs * outputs);
+    std::vector<std::int32_t> bias(outputs);
+    std::ranges::generate(in, [&] { return within(8191); });
+    std::ranges::generate(weights, [&] { return within(3000); });
+    std::ranges::generate(bias, [&] { return within(100'000'000); });
+    const int shift = trial % 20;
+
+    for (const Kernels* kernels : all_kernels) {
+      std::vector<std::int32_t> sums(padded(outputs));
+      std::vector<std::int16_t> units(sums.size());
+      kernels->add_up({weights, bias}, in.data(), sums.data());
+      kernels->rectify(sums, shift, 8191, units.data());
+      for (int out = 0; out < outputs; ++out) {
+        const int sum = std::inner_product(in.begin(), in.begin() + inputs,
+                                           weights.begin() + out * inputs, bias[out]);
+        ASSERT_EQ(sums[out], sum) << kernels->name;
+        ASSERT_EQ(units[out], std::clamp(sum >> shift, 0, 8191)) << kernels->name;
+      }
+    }
+  }
 }
 
 TEST(CpuBackend, FlushesDenormalsOnlyWhileItRuns) {
