@@ -159,8 +159,9 @@ bool poise_encode_gif(const Film& film, const GifSettings& settings, const GifSi
   const auto height = static_cast<int>(std::lround(width * kGifHeight / kSceneWidth));
   Painter painter(width, height);
   Palette palette;
-  // All white, as their first entries are.
-  std::vector<std::uint32_t> last_pixels(width * height, 0xffffffff);
+  // Marking these ourselves spares the encoder comparing every pixel's colours.
+  const auto unchanged = static_cast<std::uint8_t>(palette.bytes.size() / 3);
+  std::vector<std::uint32_t> last_pixels(width * height);
   std::vector<std::uint8_t> indices(last_pixels.size());
 
   CGIF_Config config{};
@@ -184,16 +185,19 @@ bool poise_encode_gif(const Film& film, const GifSettings& settings, const GifSi
         film.scene, film.frames[i], film.frames[ended ? i : i - i % frames_per_reading],
         ended ? film.ending : "");
     if (pixels == nullptr) return false;
+    std::ranges::fill(indices, unchanged);
     for (int row = 0; row < width * height; row += width) {
-      if (std::equal(pixels + row, pixels + row + width, &last_pixels[row])) continue;
+      if (i > 0 && std::equal(pixels + row, pixels + row + width, &last_pixels[row])) continue;
       for (int at = row; at < row + width; ++at) {
-        if (pixels[at] != last_pixels[at]) indices[at] = palette.index_of(pixels[at]);
+        if (i == 0 || pixels[at] != last_pixels[at]) indices[at] = palette.index_of(pixels[at]);
         last_pixels[at] = pixels[at];
       }
     }
     CGIF_FrameConfig frame{};
     frame.pImageData = indices.data();
-    frame.genFlags = CGIF_FRAME_GEN_USE_TRANSPARENCY | CGIF_FRAME_GEN_USE_DIFF_WINDOW;
+    frame.attrFlags = CGIF_FRAME_ATTR_HAS_SET_TRANS;
+    frame.transIndex = unchanged;
+    frame.genFlags = CGIF_FRAME_GEN_USE_DIFF_WINDOW;
     frame.delay = static_cast<std::uint16_t>(ended ? kEndingDelayCs : settings.delay_cs);
     if (cgif_addframe(gif.get(), &frame) != CGIF_OK) return false;
   }
