@@ -73,6 +73,23 @@ TEST(Limits, LearnKeepsScarceCyclesForTheLongSleeps) {
   EXPECT_LT(energy(result, kLearn), 1.02 * energy(result, kBestTimeout));
 }
 
+TEST(Limits, LearnSpendsCyclesThatWouldGoUnused) {
+  // One gap an hour repays a cycle, but not the full price of one.
+  const Periods periods = from_gaps(30 * 24 * 311, [](int at) { return at % 311 == 0 ? 500 : 10; });
+  const auto result = run(periods, device_with({{.power_w = 1}, {.wake_j = 20}}),
+                          {.policies = {kTimeout, kLearn}, .cycles_per_day = 32});
+  EXPECT_EQ(result.find(kTimeout)->wakeups, 30U * 24);
+  EXPECT_GT(result.find(kLearn)->wakeups, 30U * 24 * 9 / 10);
+}
+
+TEST(Limits, ASpentBudgetRestoresTheFullPrice) {
+  CycleDiscount discount;
+  for (int day = 0; day < 4; ++day) discount.update(day * kDay, 0, 27);
+  EXPECT_LT(discount.of(kDay), kDay / 16);
+  discount.update(3 * kDay, 27, 27);
+  EXPECT_EQ(discount.of(kDay), kDay);
+}
+
 TEST(Limits, APriceOnDelayBuysLessOfIt) {
   Random random = Random::from(1);
   const Periods periods = random_periods(random, 2000);

@@ -63,4 +63,37 @@ constexpr Nanos cycle_price(const Ladder& ladder, std::uint32_t used) {
   return ladder.cycle_spacing() * spent / budget * 8 / (9 + 3 * Nanos{std::bit_width(budget)});
 }
 
+/// A price that leaves cycles unused day after day buys nothing. This lowers it while under 70% of
+/// the budget is in use, by up to two halvings a day, and restores it when the budget runs out.
+class CycleDiscount {
+ public:
+  /// `used` is what was in use at the end of the last idle period.
+  constexpr void update(Nanos now, std::uint32_t used, std::uint32_t budget) {
+    const auto quarter = static_cast<std::uint16_t>(now / (kDay / 96) % kQuarters + 1);
+    // A long absence says little about the days of work.
+    const Nanos passed =
+        quarter_ == 0 ? 0 : std::min((quarter + kQuarters - quarter_) % kQuarters, 96);
+    quarter_ = quarter;
+    const Nanos spare = Nanos{7} * budget - Nanos{10} * used;
+    const Nanos level =
+        used < budget ? level_ + 3 * kHalving * passed * spare / (Nanos{10} * 96 * budget) : 0;
+    level_ = static_cast<std::uint16_t>(std::clamp<Nanos>(level, 0, 9 * kHalving));
+  }
+
+  [[nodiscard]] constexpr Nanos of(Nanos price) const {
+    // One quiet day, such as the first, changes nothing.
+    const Nanos level = std::max<Nanos>(level_ - kHalving, 0);
+    const Nanos halved = price >> (level / kHalving);
+    return halved - halved / (2 * kHalving) * (level % kHalving);
+  }
+
+ private:
+  static constexpr Nanos kHalving = 4096;
+  static constexpr int kQuarters = 0xffff;
+
+  std::uint16_t level_ = 0;
+  /// The quarter of an hour of the last update, counted in a circle from 1.
+  std::uint16_t quarter_ = 0;
+};
+
 }  // namespace poise::power

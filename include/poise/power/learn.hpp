@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "poise/power/bins.hpp"
+#include "poise/power/budget.hpp"
 #include "poise/power/cases.hpp"
 #include "poise/power/context.hpp"
 
@@ -165,6 +166,10 @@ class LearnPolicy {
 
   Nanos busy_since_ = 0;
   Learner<Shape> learner_;
+
+ public:
+  /// Manager keeps it up to date. It comes last, so that older saved bytes mean what they did.
+  CycleDiscount discount;
 };
 
 using Learn = LearnPolicy<FullShape>;

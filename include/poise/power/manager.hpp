@@ -36,6 +36,8 @@ class Manager {
   constexpr const Plan& plan(Nanos now) {
     cycle_counted_ = false;
     if (ladder_.has_budget()) {
+      if constexpr (kWeighsStakes)
+        policy.discount.update(now, cycles.used(), ladder_.cycles_per_day);
       cycles.advance(now);
       if constexpr (kWeighsStakes) price_cycles();
     }
@@ -65,7 +67,7 @@ class Manager {
   /// longer than this, and left out if it never is. Most of a busy device's gaps are as short.
   [[nodiscard]] constexpr Nanos patience() const {
     if (ladder_.count == 0) return kNever;
-    if constexpr (requires { Policy::patience(ladder_); }) return Policy::patience(ladder_);
+    if constexpr (requires { policy.patience(ladder_); }) return policy.patience(ladder_);
     return 0;
   }
 
@@ -74,7 +76,8 @@ class Manager {
  private:
   constexpr void price_cycles() {
     const int first = ladder_.first_wearing;
-    const Nanos priced = ladder_.steps[first].stake + cycle_price(ladder_, cycles.used());
+    const Nanos priced =
+        ladder_.steps[first].stake + policy.discount.of(cycle_price(ladder_, cycles.used()));
     for (int step = first; step < ladder_.count; ++step) {
       priced_.steps[step].break_even = std::max(ladder_.steps[step].stake, priced);
     }

@@ -28,6 +28,10 @@ struct FixedTimeouts {
     return policy;
   }
 
+  [[nodiscard]] constexpr Nanos patience(const Ladder& ladder) const {
+    return *std::min_element(timeouts.begin(), timeouts.begin() + ladder.count);
+  }
+
   constexpr void plan(const Ladder& ladder, Nanos /*now*/, Plan& plan) const {
     for (int step = 0; step < ladder.count; ++step) plan[step] = timeouts[step];
   }
