@@ -18,8 +18,12 @@ void add_power_devices(CLI::App& power) {
   CLI::App* command =
       power.add_subcommand("devices", "List the shipped devices, or print one's file");
   command->add_option("NAME", *name, "The device whose file to print");
-  command->callback([name] {
-    fmt::print("{}", name->empty() ? power::devices_text() : power::shipped_device(*name).text);
+  auto json = std::make_shared<bool>();
+  command->add_flag("--json", *json, "Print one JSON object");
+  command->callback([name, json] {
+    fmt::print("{}", *json           ? power::devices_json(*name)
+                     : name->empty() ? power::devices_text()
+                                     : power::shipped_device(*name).text);
   });
 }
 

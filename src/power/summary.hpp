@@ -21,4 +21,7 @@ std::string time_text(double seconds);
 /// The shipped devices, with their break-even times.
 std::string devices_text();
 
+/// The same as one JSON object, for all of them or the one that is named.
+std::string devices_json(const std::string& name);
+
 }  // namespace poise::power

@@ -60,6 +60,14 @@ Json idle_json(const TimeHistogram& idle) {
   return octaves;
 }
 
+Json break_evens_json(const Device& device, const Ladder& ladder) {
+  Json json = Json::object();
+  for (const Step& step : std::span(ladder.steps).first(ladder.count)) {
+    json[device.state_names[step.state]] = to_seconds(step.break_even);
+  }
+  return json;
+}
+
 Json run_json(const Run& run, const SimulationSettings& settings) {
   const Outcome& oracle = *run.find(PolicyKind::kOracle);
   Json json = {
@@ -72,10 +80,7 @@ Json run_json(const Run& run, const SimulationSettings& settings) {
       {"max_latency_s", or_null(settings.max_latency_s)},
       {"delay_price_w", settings.delay_price_w},
       {"poll_interval_s", settings.poll_s},
-      {"break_even_s", Json::object()}};
-  for (const Step& step : std::span(run.ladder.steps).first(run.ladder.count)) {
-    json["break_even_s"][run.device.state_names[step.state]] = to_seconds(step.break_even);
-  }
+      {"break_even_s", break_evens_json(run.device, run.ladder)}};
   for (const PolicyResult& result : run.results) {
     json["policies"][std::string(name_of(result.kind))] =
         policy_json(run, result, settings.baseline);
@@ -118,6 +123,21 @@ std::string summary_json(std::span<const Run> runs, const SimulationSettings& se
   }
   for (const Run& run : runs) json["runs"].push_back(run_json(run, settings));
   return json_text(json);
+}
+
+std::string devices_json(const std::string& name) {
+  Json json;
+  for (const ShippedDevice& shipped :
+       name.empty() ? shipped_devices() : std::span(&shipped_device(name), 1)) {
+    const Device device = parse_device(shipped.text, shipped.name);
+    json[device.name] = {
+        {"description", device.description},
+        {"break_even_s", break_evens_json(device, make_ladder(device.states))},
+        {"cycles_per_day",
+         device.cycles_per_day == kNoBudget ? Json() : Json(device.cycles_per_day)},
+        {"file", shipped.text}};
+  }
+  return json_text({{"devices", json}});
 }
 
 }  // namespace poise::power

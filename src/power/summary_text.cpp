@@ -49,6 +49,22 @@ std::string heading(const Run& run, const SimulationSettings& settings) {
   return text;
 }
 
+/// Where the governor's defaults would give another result than this simulation.
+std::string governor_notes(const Run& run, const SimulationSettings& settings) {
+  constexpr Nanos kFewPolls = 10 * kSecond;
+  constexpr double kSpinUpS = 1;
+  const Ladder& ladder = run.ladder;
+  std::string notes;
+  if (ladder.count > 0 && settings.poll_s == 0 && ladder.steps[0].break_even < kFewPolls) {
+    notes += "The governor sees a device only once a second; --interval 1 shows what that costs.\n";
+  }
+  if (!ladder.has_budget() && !settings.cycles_per_day && ladder.first_wearing < ladder.count &&
+      run.device.states[ladder.steps[ladder.first_wearing].state].wake_s >= kSpinUpS) {
+    notes += "This device has no cycles_per_day, but the governor limits every spinning disk.\n";
+  }
+  return notes;
+}
+
 std::string run_text(const Run& run, const SimulationSettings& settings) {
   const Outcome* oracle = run.find(PolicyKind::kOracle);
   const int decimals = std::clamp(4 - static_cast<int>(std::log10(oracle->energy_j + 1e-9)), 0, 9);
@@ -76,6 +92,7 @@ std::string run_text(const Run& run, const SimulationSettings& settings) {
   if (below_oracle) {
     notes += "* Saves by making requests wait and serving them together; the oracle delays none.\n";
   }
+  notes += governor_notes(run, settings);
   return heading(run, settings) + '\n' + aligned_text(table) + (notes.empty() ? "" : '\n' + notes);
 }
 

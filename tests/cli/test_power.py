@@ -86,6 +86,20 @@ def test_shipped_devices_have_their_sources_break_even(poise, tmp_path, name, br
     assert name in poise.run("power", "devices").stdout
     result = poise.json(*SIMULATE, SAMPLE, "--device", "copy.toml", "--policy", "timeout")
     assert next(iter(result["break_even_s"].values())) == pytest.approx(break_even_s, rel=0.01)
+    assert poise.json("power", "devices")["devices"][name]["break_even_s"] == result["break_even_s"]
+
+
+def test_a_table_says_where_the_governor_would_differ(poise):
+    def notes(*options):
+        text = poise.run(*SIMULATE, SAMPLE, "--policy=timeout", *options).stdout
+        return "--interval 1" in text, "no cycles_per_day" in text
+
+    (poise.folder / "disk.toml").write_text(
+        IDLE + "[[states]]\npower_w = 0\nwake_s = 5\nwake_j = 100\n"
+    )
+    assert notes("--device=nas") == notes("--device=wlan", "--interval=1") == (False, False)
+    assert notes("--device=wlan") == (True, False)
+    assert notes("--device=disk.toml") == (False, True)
 
 
 @pytest.mark.parametrize(
