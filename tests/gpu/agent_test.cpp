@@ -172,6 +172,9 @@ class Fused : public testing::TestWithParam<const char*> {
     try {
       if (GetParam() == std::string("gpu")) gpu_ = &Gpu::get();
     } catch (const InputError& error) {
+      // A GPU that is there but cannot be used is what these tests are to find.
+      ASSERT_THAT(error.what(),
+                  testing::ContainsRegex("no CUDA module|is not installed|no CUDA-capable device"));
       GTEST_SKIP() << error.what();
     }
   }

@@ -1,6 +1,7 @@
 """--backend cuda through the program: on a GPU, and with a host thread standing in for one."""
 
 import csv
+import re
 import shutil
 import signal
 import subprocess
@@ -43,7 +44,8 @@ def stand_in(poise):
 def gpu(poise):
     trial = poise.start("train", "rig", "--backend=cuda", steps(1), "--out=trial")
     problem = trial.communicate()[1]
-    if "no CUDA module" in problem or "cannot use a GPU" in problem:
+    # A GPU that is there but cannot be used is what these tests are to find.
+    if re.search("no CUDA module|is not installed|no CUDA-capable device", problem):
         pytest.skip(problem.strip())
     assert trial.returncode == 0, problem
     return poise
