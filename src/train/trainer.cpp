@@ -117,7 +117,8 @@ void Trainer::validate_now(const std::atomic<bool>& stop, const TrainingHooks& h
   validation_episodes_ += result->score.episodes;
   validation_steps_ += result->score.steps;
   hooks.on_news({.validations = {&*result, 1}});
-  if ((best_policy_.empty() || result->beats(best_)) && all_finite(policy_tensors())) {
+  if ((best_policy_.empty() || result->beats(best_, config_.has_target())) &&
+      all_finite(policy_tensors())) {
     best_ = *result;
     best_policy_ = policy_file_bytes(config_, policy_tensors());
     if (best_.passed && solved_at_ < 0) solved_at_ = best_.step;
@@ -182,7 +183,8 @@ Json Trainer::summary() const {
     best = {{"step", best_.step},
             {"episodes", best_.score.episodes},
             {"successes", config_.counts_successes() ? Json(best_.score.successes) : Json(nullptr)},
-            {"mean_return", best_.score.mean_return()}};
+            {"mean_return", best_.score.mean_return()},
+            {"mean_return_error", or_null(best_.score.standard_error())}};
   }
   const std::string_view outcome = status();
   const bool judged = (config_.train.validate_every > 0 && config_.has_target()) || best_.passed ||

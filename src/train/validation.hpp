@@ -15,8 +15,9 @@ struct Validation {
   /// Whether the policy met both targets over train.validation_episodes.
   bool passed = false;
 
-  /// Validations differ in length, so they are ranked by a mean return that allows for luck.
-  [[nodiscard]] bool beats(const Validation& other) const;
+  /// Validations differ in length, so they are ranked by a mean return that allows for luck. With
+  /// no target there are many of them, and the newer wins unless it is a standard error behind.
+  [[nodiscard]] bool beats(const Validation& older, bool has_target) const;
 };
 
 using RoundPlayer = std::function<Score(const EpisodeSet&)>;

@@ -57,6 +57,7 @@ constexpr const char* kPole = R"(
   [train]
   validate_every = 200
   max_steps = 1000
+  validation_ratio = 1000
 )";
 
 TEST(External, ARigOnHardwareIsSolvedAndKeepsItsSettings) {

@@ -89,7 +89,9 @@ TEST(Trainer, KeepsTheBestPolicyRatherThanTheLast) {
                 }
               }});
   const std::size_t best =
-      std::ranges::min_element(validations, &Validation::beats) - validations.begin();
+      std::ranges::min_element(validations,
+                               [](auto& one, auto& other) { return one.beats(other, true); }) -
+      validations.begin();
   ASSERT_LT(best + 1, validations.size());
   EXPECT_TRUE(trainer.policy_bytes() == policies[best]);
 }

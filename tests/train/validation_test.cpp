@@ -36,6 +36,28 @@ TEST(Validation, PassesOnlyAfterEveryEpisodeAndDropsAPoorPolicyEarly) {
   EXPECT_FALSE(validate(config, with(balance), nullptr, 0, kNeverStop)->passed);
 }
 
+TEST(Validation, WithNoTargetALuckyStartDoesNotKeepALaterPolicyOut) {
+  const Config config = resolve({{"env", "external"}, {"train.validation_episodes", 1000}});
+  // Wins and losses by turns, after `lucky` wins among the first episodes.
+  const auto coin = [](int lucky, double bonus) {
+    return [=](const EpisodeSet& set) {
+      Score score;
+      for (std::int64_t i = set.first; i < set.first + set.count; ++i) {
+        score += Score::of_episode(bonus + (i < lucky || i % 2 == 0 ? 1 : -1), 1, false);
+      }
+      return score;
+    };
+  };
+  const Validation lucky = *validate(config, coin(12, 0), nullptr, 0, kNeverStop);
+  EXPECT_EQ(lucky.score.episodes, 1000);
+  EXPECT_TRUE(validate(config, coin(0, 0), &lucky, 0, kNeverStop)->beats(lucky, false));
+
+  const Validation poor = *validate(config, coin(0, -0.5), &lucky, 0, kNeverStop);
+  EXPECT_FALSE(poor.beats(lucky, false));
+  EXPECT_LE(poor.score.episodes, 32);
+  EXPECT_EQ(validate(config, coin(1000, 0), &lucky, 0, kNeverStop)->score.episodes, 16);
+}
+
 TEST(Validation, SharesNoStartWithEvaluationOrTraining) {
   const Config config = resolve({{"env", "CartPole-v1"}, {"episode.time_limit", 1}});
   std::set<std::pair<float, float>> starts;
