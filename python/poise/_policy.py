@@ -25,7 +25,13 @@ class Policy:
     def act(
         self, observation: ArrayLike, state: History | None, episode_start: ArrayLike | None
     ) -> tuple[Any, History | None]:
-        values = np.asarray(observation, np.float32, "C")
+        try:
+            values = np.asarray(observation, np.float32, "C")
+        except (TypeError, ValueError) as error:
+            raise _core.InputError(
+                f"expected numbers, not {observation!r:.80}; reset() gives (observation, info), "
+                "and an observation made of parts needs the learner to have its env"
+            ) from error
         if values.shape == self._shape and not self.past_actions:
             return np.int64(self.native.act(values)), None
 

@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from . import _core
+from ._observations import Joined
 from ._settings import StrPath
 
 GymEnv = gym.Env[Any, Any]
@@ -23,10 +24,13 @@ class Task:
     built_in: str | None = None
     supplied: _core.Supplied | None = None
     env: GymEnv | None = None
+    joined: Joined | None = None
 
     @property
     def shape(self) -> tuple[int, ...] | None:
         """Of one observation, where that is known."""
+        if self.joined is not None:
+            return self.joined.space.shape
         return None if self.env is None else self.env.observation_space.shape
 
     def settings_with(self, given: _core.Settings) -> _core.Settings:
@@ -61,7 +65,11 @@ def task_of(env: EnvLike) -> Task:
         raise TypeError(
             f"expected one gymnasium.Env, its id or a library's path, not {type(env).__name__}"
         )
-    return Task(supplied=_supply(env), env=env)
+    if isinstance(env.observation_space, spaces.Discrete | spaces.Box):
+        return Task(supplied=_supply(env), env=env)
+    joined = Joined(env.observation_space)
+    plain = gym.wrappers.TransformObservation[Any, Any, Any](env, joined, joined.space)
+    return Task(supplied=_supply(plain), env=env, joined=joined)
 
 
 def _supply(env: GymEnv) -> _core.Supplied:
@@ -85,11 +93,6 @@ def _supply(env: GymEnv) -> _core.Supplied:
         declared["external.observations"] = observations.low.size
         low = np.ravel(observations.low).astype(float).tolist()
         high = np.ravel(observations.high).astype(float).tolist()
-    else:
-        raise _core.InputError(
-            f"observations must be Box or Discrete, not {observations}; "
-            "gymnasium.wrappers.FlattenObservation makes them a Box"
-        )
     if spec and spec.max_episode_steps:
         declared["episode.time_limit"] = spec.max_episode_steps
     target = spec.reward_threshold if spec else None

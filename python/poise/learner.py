@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._folders import POLICY, copy_run, is_run, write_policy
 from ._policy import History, Policy
-from ._settings import StrPath, layered, settings_of, thread_count
+from ._settings import StrPath, layered, settings_of, thread_count, warn_of_unused
 from ._tasks import EnvLike, GymEnv, Task, task_of
 from .progress import Callback, Listener
 
@@ -51,6 +51,7 @@ class Learner:
             task, task.settings_with(layered(preset, config, settings, self.algo)), out, threads
         )
         self._latest_policy()
+        warn_of_unused(settings, self.algo)
 
     def _begin(
         self, task: Task, given: _core.Settings, out: StrPath | None, threads: int | None
@@ -144,7 +145,7 @@ class Learner:
 
     def predict(
         self,
-        observation: ArrayLike,
+        observation: Any,
         state: History | None = None,
         episode_start: ArrayLike | None = None,
         deterministic: bool = True,
@@ -156,6 +157,8 @@ class Learner:
         """
         if not deterministic:
             raise _core.InputError("a policy always takes its best action; only learn() explores")
+        if self._task.joined is not None:
+            observation = self._task.joined(observation)
         return (self._policy or self._latest_policy()).act(observation, state, episode_start)
 
     def evaluate(

@@ -25,13 +25,13 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
 /// People leave out or mistake the section of a dotted key, so its last part counts by itself too.
-std::size_t name_distance(std::string_view typed, std::string_view known) {
-  const auto last_part = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
-  const std::size_t whole = edit_distance(typed, known);
+std::size_t part_distance(std::string_view typed, std::string_view known) {
   const std::size_t part = edit_distance(last_part(typed), last_part(known));
   const bool abbreviated = known.find(last_part(typed)) != std::string_view::npos;
-  return whole + 3 * (abbreviated ? std::min<std::size_t>(part, 1) : part);
+  return abbreviated ? std::min<std::size_t>(part, 1) : part;
 }
 
 }  // namespace
@@ -52,13 +52,17 @@ std::size_t find_name(std::string_view kind, std::string_view name,
   for (std::size_t i = 0; i < known.size(); ++i) {
     if (lower_case(known[i]) == typed) return i;
   }
+  const std::string start = typed.substr(0, kMaxShown);
   const std::string_view nearest = std::ranges::min(known, {}, [&](std::string_view candidate) {
-    return name_distance(typed.substr(0, kMaxShown), lower_case(candidate));
+    const std::string lower = lower_case(candidate);
+    return edit_distance(start, lower) + 3 * part_distance(start, lower);
   });
+  // A far-fetched guess may be a valid name that does something else.
+  const bool near = part_distance(start, lower_case(nearest)) <= last_part(start).size() / 3 + 1;
   const std::string choices =
       known.size() <= kMaxListed ? fmt::format(" (choices: {})", fmt::join(known, ", ")) : "";
-  throw InputError("unknown {} '{}'; did you mean '{}'?{}", kind, name.substr(0, kMaxShown),
-                   nearest, choices);
+  throw InputError("unknown {} '{}'{}{}", kind, name.substr(0, kMaxShown),
+                   near ? fmt::format("; did you mean '{}'?", nearest) : "", choices);
 }
 
 }  // namespace poise

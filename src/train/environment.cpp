@@ -8,7 +8,8 @@ namespace poise {
 
 void throw_missing_environment(const Config& config) {
   throw InputError(
-      "{} is external, so this needs it from Python or as a shared library (ENV or --env)",
+      "{} is external, so this needs it: give a Gymnasium environment in Python, as "
+      "poise.load(RUN, env), or a shared library as ENV or --env",
       config.env_name());
 }
 

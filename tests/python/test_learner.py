@@ -84,7 +84,7 @@ def test_the_program_takes_a_run_on_a_python_environment(program):
     model = poise.DQN(gym.make("CartPole-v1"), out="run", **SMALL).learn(1000)
     assert program.json("report", "run", "--out", "run.html")["warnings"] == []
     assert "CartPole-v1" in Path("run.html").read_text()
-    assert "from Python" in program.refusal("eval", "run")
+    assert "poise.load(RUN, env)" in program.refusal("eval", "run")
     report = program.json("export", "run", "--precision", "int8", "--out", "c")
     assert (report["closed_loop"], report["mean_return"]) == (False, None)
     assert 0.95 < report["agreement"] <= 1
@@ -151,16 +151,22 @@ def test_a_fault_in_the_environment_loses_no_step(fault, error, words):
 
 
 def test_unsupported_environments_and_settings_are_named():
-    for env, words in [("Pendulum-v1", "must be Discrete"), ("Blackjack-v1", "FlattenObservation")]:
-        with pytest.raises(ValueError, match=words):
-            poise.DQN(env)
+    with pytest.raises(ValueError, match="must be Discrete"):
+        poise.DQN("Pendulum-v1")
+    with pytest.raises(ValueError, match="`target_period`, which counts updates"):
+        poise.DQN("rig", target_update_interval=10)
+    with pytest.raises(ValueError, match=r"unknown setting 'colour'$"):
+        poise.DQN("rig", colour=1)
+    with pytest.warns(UserWarning, match="batch_size does not apply to q"):
+        poise.QLearning("rig", batch_size=8)
     with pytest.raises(TypeError, match=r"one gymnasium\.Env"):
         poise.DQN(gym.make_vec("CartPole-v1", 2))
     with pytest.raises(ValueError, match=r"did you mean 'dqn\.learning_rate'"):
         poise.DQN("rig", learning_rat=0.1)
     model = poise.DQN("rig", gamma=0.5, dqn={"batch": 7})
     assert (model.settings["learn.discount"], model.settings["dqn.batch"]) == (0.5, 7)
-    for observation, words in [([0, 0, 0], "shape"), ([0, 0, np.nan, 0], "value 2")]:
+    unfit = [([0, 0, 0], "shape"), ([0, 0, np.nan, 0], "value 2"), (([0] * 4, {}), "reset")]
+    for observation, words in unfit:
         with pytest.raises(ValueError, match=words):
             model.predict(observation)
     assert not Path("runs").exists()
