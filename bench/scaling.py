@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import poise, print_row
-from measure import FORMATS, write_log
 from power_workloads import as_csv, home_nas
 from rig import RIG, run, virtual_rig
+
+from measure import FORMATS, write_log
 
 ENDLESS = "--set=train.stop_when_solved=false"
 OWN_RIG = "rig --set=rig.rod_length_m=0.4 --set=rig.cart_mass_kg=0.6 --set=rig.force_n=8"

@@ -76,8 +76,7 @@ Assignments ConfigFlags::assignments() const {
   return all + named_;
 }
 
-void ConfigFlags::require_sets_used() const {
-  const Config config = resolve(assignments());
+void ConfigFlags::require_sets_used(const Config& config) const {
   for (const std::string& flag : sets_) {
     const std::string key = assignment_in_flag(flag).key;
     if (!setting_applies(config, key)) {

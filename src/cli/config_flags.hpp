@@ -30,7 +30,7 @@ class ConfigFlags {
   [[nodiscard]] Assignments assignments() const;
 
   /// Throws InputError for a --set that is for another learner. Files and presets may serve both.
-  void require_sets_used() const;
+  void require_sets_used(const Config& config) const;
 
   int threads = available_cores();
   bool json = false;

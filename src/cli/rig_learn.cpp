@@ -5,9 +5,12 @@
 
 #include "cli/config_flags.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/meter_options.hpp"
 #include "cli/rig_session.hpp"
 #include "drive/drive.hpp"
 #include "drive/rig_environment.hpp"
+#include "experiment/sitting.hpp"
+#include "measure/summary.hpp"
 #include "support/error.hpp"
 #include "train/presets.hpp"
 #include "train/resolve.hpp"
@@ -22,6 +25,7 @@ struct LearnFlags {
   std::string out;
   std::string from;
   std::string resume;
+  measure::MeterOptions meter;
 };
 
 /// The preset `on-rig`, then the rig's model, then the flags.
@@ -45,11 +49,13 @@ void print_learning(const Json& summary, const Run& run) {
       status == "solved" ? "Solved" : "Stopped " + status, summary["steps"].get<std::int64_t>(),
       summary["episodes"].get<std::int64_t>(), summary["rig"]["seconds"].get<double>(),
       summary["rig"]["learning_s"].get<double>(), summary["rig"]["validation_s"].get<double>());
-  fmt::print("{}Saved in {}{}\n", timing_text(summary["rig"]["timing"]), run.folder().string(),
+  fmt::print("{}{}Saved in {}{}\n", timing_text(summary["rig"]["timing"]),
+             measure::cost_text(summary["cost"]), run.folder().string(),
              run.trainer().finished() ? "" : "; go on with --resume");
 }
 
 void learn_on_rig(const LearnFlags& flags) {
+  measure::Meter meter(flags.meter);
   const auto file = drive::RigFile::read(flags.rig);
   RigSettings model = drive::model_config(file).rig;
   std::optional<PolicyFile> policy;
@@ -63,6 +69,7 @@ void learn_on_rig(const LearnFlags& flags) {
     run.emplace(Run::resume(flags.resume, flags.config.assignments(), 1, environment));
   }
   Config config = run ? run->trainer().config() : learning_config(flags, file, policy);
+  flags.config.require_sets_used(config);
   drive::check_suits_rig(config, model, "the learner");
   config.external = environment;
   model.velocity_smoothing = config.rig.velocity_smoothing;
@@ -80,8 +87,8 @@ void learn_on_rig(const LearnFlags& flags) {
                  validation.score.mean_steps() * model.period_s);
     }
   };
-  Json summary = run->train(catch_interrupts(), show,
-                            [&](Json& facts) { facts["rig"] = environment->times(); });
+  Json summary = train_and_measure({}, *run, meter, catch_interrupts(), show,
+                                   [&](Json& facts) { facts["rig"] = environment->times(); });
   summary["run"] = run->folder().string();
   flags.config.json ? fmt::print("{}", json_text(summary)) : print_learning(summary, *run);
   if (!run->trainer().finished()) exit_if_interrupted();
@@ -96,6 +103,10 @@ void add_rig_learn(CLI::App& rig) {
   flags->config.add_for_training_to(command);
   command.remove_option(command.get_option("ENV"));
   command.remove_option(command.get_option("--threads"));
+  add_meter_options(command, flags->meter);
+  // Work at a real rig cannot be repeated unattended.
+  for (const char* name : {"--repeat", "--repeat-for"})
+    command.remove_option(command.get_option(name));
   CLI::Option* out =
       command.add_option("--out", flags->out, "The run folder; by default a new one under runs/")
           ->type_name("RUN");

@@ -11,6 +11,7 @@
 #include "cli/progress_bar.hpp"
 #include "experiment/sitting.hpp"
 #include "measure/summary.hpp"
+#include "train/rig_advice.hpp"
 
 namespace poise::cli {
 namespace {
@@ -25,11 +26,9 @@ struct TrainFlags {
 
 RunRequest request_of(const TrainFlags& flags) {
   RunRequest request{flags.config.assignments(), flags.config.supplied(), flags.out, flags.resume};
-  if (flags.resume.empty() && !request.supplied) {
-    require_env(request.given);
-    if (flags.from.empty()) flags.config.require_sets_used();
-  }
+  if (flags.resume.empty() && !request.supplied) require_env(request.given);
   if (!flags.from.empty()) request.from.emplace(flags.from);
+  request.check = [&](const Config& config) { flags.config.require_sets_used(config); };
   request.threads = flags.config.threads;
   return request;
 }
@@ -58,6 +57,10 @@ void print_run(const Json& summary, const Run& run) {
                    ? "played"
                    : fmt::format("succeeded in {} of", best["successes"].dump()),
                best["episodes"].get<std::int64_t>(), best["mean_return"].get<double>());
+  }
+  if (const Config& config = run.trainer().config(); config.env == EnvId::kRig) {
+    fmt::print("The rig: {}.\n{}", rig_text(config.rig),
+               summary["status"] == "unsolved" ? doubts_about(config.rig) : "");
   }
   fmt::print("{}", measure::cost_text(summary["cost"]));
   fmt::print("Saved in {}{}\n", run.folder().string(),

@@ -74,6 +74,9 @@ std::string FitReport::text() const {
                      well_determined(estimate) ? "" : "rough"});
   }
   return aligned_text(table) +
+         "Motion shows only the ratios of forces to masses, so each error assumes that the given "
+         "value is exact.\nThe force is only as true as the masses that the motor was calibrated "
+         "with.\n" +
          fmt::format(
              "On the held-out log, {:.2f} s ahead from the commands alone, the fit is off by "
              "{:.4f} rad and {:.2f} mm.\nThe model was off by {:.4f} rad and {:.2f} mm.\n",

@@ -75,7 +75,7 @@ Assignments transfer_settings(const RunRequest& request, const PolicyFile& polic
 }  // namespace
 
 Run open_run(const RunRequest& request) {
-  const auto& [given, supplied, out, resume, from, threads] = request;
+  const auto& [given, supplied, out, resume, from, threads, check] = request;
   if (!resume.empty()) {
     if (!supplied || !Run::exists(resume)) return Run::resume(resume, given, threads);
     Config stored = resolve(Run::settings(resume));
@@ -86,14 +86,19 @@ Run open_run(const RunRequest& request) {
                   : supplied ? resolve(supplied->settings_with(given))
                              : resolve(given);
   if (supplied) supplied->attach_to(config);
+  if (check) check(config);
   return Run::start(config, out, threads, from ? &*from : nullptr);
 }
 
 Json train_and_measure(const RunRequest& request, Run& run, measure::Meter& meter,
                        const std::atomic<bool>& stop,
-                       const std::function<void(const TrainingNews&)>& on_news) {
+                       const std::function<void(const TrainingNews&)>& on_news,
+                       const std::function<void(Json&)>& complete) {
   const Sitting sitting(request, run, meter, stop);
-  return run.train(stop, on_news, [&](Json& summary) { sitting.add_cost(summary); });
+  return run.train(stop, on_news, [&](Json& summary) {
+    sitting.add_cost(summary);
+    if (complete) complete(summary);
+  });
 }
 
 }  // namespace poise

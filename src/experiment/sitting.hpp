@@ -21,6 +21,8 @@ struct RunRequest {
   /// A policy to start from.
   std::optional<PolicyFile> from;
   int threads = 1;
+  /// May refuse a new run's settings, before anything is written.
+  std::function<void(const Config&)> check;
 };
 
 Run open_run(const RunRequest& request);
@@ -28,6 +30,7 @@ Run open_run(const RunRequest& request);
 /// Run::train, with what this call costs in the summary and the run folder.
 Json train_and_measure(const RunRequest& request, Run& run, measure::Meter& meter,
                        const std::atomic<bool>& stop,
-                       const std::function<void(const TrainingNews&)>& on_news);
+                       const std::function<void(const TrainingNews&)>& on_news,
+                       const std::function<void(Json&)>& complete = {});
 
 }  // namespace poise

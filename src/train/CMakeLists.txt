@@ -7,6 +7,7 @@ poise_library(train
     environment.cpp
     evaluate.cpp
     external_episode.cpp
+    integer_actor.cpp
     integer_policy.cpp
     lockstep.cpp
     machine.cpp
@@ -16,6 +17,7 @@ poise_library(train
     policy_file.cpp
     presets.cpp
     resolve.cpp
+    rig_advice.cpp
     run.cpp
     safetensors.cpp
     setting.cpp

@@ -15,6 +15,8 @@ struct Assignment {
   Json value;
   /// The file and line, for errors. Empty for a flag.
   std::string origin;
+  /// A preset knows nothing of the user's rig, so some of its values are scaled to it.
+  bool of_preset = false;
 };
 
 /// In rising priority.

@@ -50,6 +50,8 @@ void load_checkpoint(const std::filesystem::path& path, const StateLister& state
     throw InputError("{} is damaged: its checksum is wrong", path.string());
   }
   TensorVisitor load([&](const Tensor& tensor) {
+    // Before rig.angle_offset_rad it was always 0, as the new episode has it.
+    if (tensor.name == "env.angle_offset" && !file.has(tensor.name)) return;
     file.load(tensor);
     // The trainer allocates this many before it asks for the tensor that they are for.
     if (tensor.name == "best.policy_bytes" &&

@@ -104,7 +104,8 @@ tabular = { buckets = 6, tilings = 8, learning_rate = 0.2, trace_decay = 0.7 }
 )"};
 
 /// On top of those, for numbered states: they have no inertia, and none resembles its neighbour.
-/// Such tasks' targets are often the optimum itself, which leaves no room for a margin.
+/// Such tasks' targets are often the optimum itself, which leaves no room for a margin. A table
+/// of zeros would take action 0 everywhere until it met a reward.
 constexpr TaskDefaults kStateDefaults = {
     "train = { validation_episodes = 1000, target_margin = 0 }\nexplore.hold = 1", R"(
 explore = { start = 1, end = 0.1, steps = 20_000 }
@@ -112,7 +113,7 @@ dqn = { batch = 32, train_every = 1, target_period = 20, n_step = 1, gap = 0 }
 )",
     R"(
 explore = { start = 1, end = 0.2 }
-tabular = { tilings = 1, learning_rate = 0.1, trace_decay = 0 }
+tabular = { tilings = 1, learning_rate = 0.1, trace_decay = 0, initial = [0, 0.001] }
 )"};
 
 /// In the order of EnvId.
@@ -209,6 +210,7 @@ cart_friction_n = [0, 0.3]
 cart_damping_n_s_m = [0, 1]
 pivot_damping_n_m_s = [0, 0.001]
 angle_noise_rad = [0, 0.001]
+angle_offset_rad = [-0.02, 0.02]
 position_noise_m = [0, 0.0001]
 start_angle_rad = [-0.05, 0.05]
 start_angular_velocity_rad_s = [-0.2, 0.2]
@@ -255,6 +257,7 @@ Assignments preset(std::string_view name) {
   for (const std::string_view text : kPresets[find_name("preset", name, kPresetNames)]) {
     assignments = assignments + assignments_in_toml(text, "preset " + std::string(name));
   }
+  for (Assignment& assignment : assignments) assignment.of_preset = true;
   return assignments;
 }
 

@@ -13,6 +13,35 @@
 namespace poise {
 namespace {
 
+RigBody middle_body(RigSettings rig) {
+  for (Range* value : {&rig.cart_mass_kg, &rig.rod_mass_kg, &rig.rod_length_m, &rig.weight_mass_kg,
+                       &rig.weight_position}) {
+    *value = value->middle();
+  }
+  rig.model = RigModel::kMechanics;
+  Random unused;
+  return RigBody::draw(rig, unused);
+}
+
+/// A preset's friction and delay are for the default rig, and would swamp a small or fast one.
+void scale_preset_to_rig(RigSettings& rig, const Assignments& given) {
+  constexpr float kMostDelayPeriods = 3;
+  const auto scale = [&](std::string_view key, Range& value, float factor) {
+    const auto last = std::ranges::find(given.rbegin(), given.rend(), key, &Assignment::key);
+    if (last != given.rend() && last->of_preset) value = {value.low * factor, value.high * factor};
+  };
+  const RigBody usual = middle_body({});
+  const RigBody body = middle_body(rig);
+  scale("rig.cart_friction_n", rig.cart_friction_n, body.mass / usual.mass);
+  scale("rig.cart_damping_n_s_m", rig.cart_damping_n_s_m, body.mass / usual.mass);
+  // This keeps the pole's damping ratio.
+  scale("rig.pivot_damping_n_m_s", rig.pivot_damping_n_m_s,
+        std::sqrt(body.inertia / usual.inertia * (body.moment / usual.moment)));
+  if (rig.delay_s.high > kMostDelayPeriods * rig.period_s) {
+    scale("rig.delay_s", rig.delay_s, kMostDelayPeriods * rig.period_s / rig.delay_s.high);
+  }
+}
+
 /// The tolerance is used up, so that the resolved settings read back as they are.
 void widen_by_tolerance(Config& config) {
   RigSettings& rig = config.rig;
@@ -69,6 +98,7 @@ void derive_external(Config& config, const Assignments& given) {
 }
 
 void derive(Config& config, const Assignments& given) {
+  scale_preset_to_rig(config.rig, given);
   widen_by_tolerance(config);
   if (config.backend == BackendId::kAuto) config.backend = BackendId::kSimd;
   if (!config.train.stop_when_solved && !sets(given, "train.validate_every")) {
@@ -119,8 +149,9 @@ void check_table(const Config& config) {
                      config.ranges.size());
   }
   if (config.ranges.size() + config.episode.past_actions > kMaxTableInputs) {
-    throw InputError("a table takes at most {} inputs; lower episode.past_actions or use dqn",
-                     kMaxTableInputs);
+    throw InputError(
+        "a table takes at most {} inputs, not {} observed values and {} past actions; use dqn",
+        kMaxTableInputs, config.ranges.size(), config.episode.past_actions);
   }
 }
 
@@ -150,7 +181,7 @@ void assign(const std::vector<Setting>& settings, const Assignments& assignments
   std::vector<std::string_view> keys;
   keys.reserve(settings.size());
   for (const Setting& entry : settings) keys.push_back(entry.key);
-  for (const auto& [key, value, origin] : assignments) {
+  for (const auto& [key, value, origin, of_preset] : assignments) {
     try {
       settings[find_name("setting", key, keys)].assign(value);
     } catch (const InputError& error) {

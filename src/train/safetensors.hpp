@@ -29,6 +29,7 @@ class SafetensorsFile {
   [[nodiscard]] const std::string& metadata(const std::string& key) const;
 
   [[nodiscard]] std::size_t tensor_count() const { return entries_.size(); }
+  [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
   [[nodiscard]] std::string_view bytes_of(const std::string& name) const;
 
   /// Checks that the file has a tensor of this name, type and shape.

@@ -95,6 +95,8 @@ std::vector<Setting> rig_settings(Config& config) {
               "deviation of the position's noise"),
       setting("rig.velocity_smoothing", rig.velocity_smoothing, kBelowOne,
               "share of the last velocity estimate that is kept"),
+      setting("rig.angle_offset_rad", rig.angle_offset_rad, {-0.5, 0.5},
+              "what an upright pole reads"),
       setting("rig.start_angle_rad", rig.start_angle_rad, kStart, "lean at the start"),
       setting("rig.start_angular_velocity_rad_s", rig.start_angular_velocity_rad_s, kStart,
               "angular velocity at the start"),

@@ -210,6 +210,8 @@ def test_a_simulated_policy_that_holds_is_kept_without_learning(poise, virtual, 
     virtual()
     summary = poise.json("rig", "learn", RIG, "--from", policy, "--set=episode.time_limit=500")
     assert (summary["solved"], summary["steps"]) == (True, 0)
+    assert summary["cost"]["seconds"] > 0
+    assert "does not apply to dqn" in poise.refusal("rig", "learn", RIG, "--set=tabular.buckets=3")
 
 
 @pytest.mark.parametrize("algo", ["dqn", "sarsa"])

@@ -173,6 +173,18 @@ TEST(Rig, EncodersRoundAndVelocitiesComeFromTheirReadings) {
   }
 }
 
+TEST(Rig, AWrongZeroShiftsOnlyTheAngleThatIsSeen) {
+  for (const float resolution : {0.0F, 1e-6F}) {
+    Bench right({.angle_resolution_rad = resolution});
+    Bench wrong({.angle_resolution_rad = resolution, .angle_offset_rad = 0.03F});
+    for (int step = 0; step < 4; ++step) {
+      EXPECT_EQ(wrong.step(1).reward, right.step(1).reward);
+      EXPECT_NEAR(wrong.seen[0], right.seen[0] + 0.03, 1e-5);
+      for (int i = 1; i < 4; ++i) EXPECT_NEAR(wrong.seen[i], right.seen[i], 1e-3);
+    }
+  }
+}
+
 TEST(Rig, EachEpisodeDrawsFromTheRanges) {
   constexpr int kEpisodes = 4000;
   Range lengths(1, 0);

@@ -49,6 +49,20 @@ TEST(Settings, ARigThatTakesMoreStepsToFallLooksFurtherAhead) {
   EXPECT_EQ(with_flags({"rig.period_s=0.005", "learn.discount=0.9"}).value.discount, 0.9F);
 }
 
+TEST(Settings, APresetsFrictionAndDelayFollowTheRigButAUsersDoNot) {
+  const Assignments small = {{"rig.cart_mass_kg", 0.017},
+                             {"rig.rod_mass_kg", 0.017},
+                             {"rig.weight_mass_kg", 0.009},
+                             {"rig.period_s", 0.002}};
+  const RigSettings scaled = resolve(preset("robust") + small).rig;
+  EXPECT_FLOAT_EQ(scaled.cart_friction_n.high, 0.03F);
+  EXPECT_FLOAT_EQ(scaled.pivot_damping_n_m_s.high, 1e-4F);
+  EXPECT_FLOAT_EQ(scaled.delay_s.high, 0.006F);
+  const Assignments measured = {assignment_in_flag("rig.cart_friction_n=[0,0.3]")};
+  EXPECT_EQ(resolve(preset("robust") + small + measured).rig.cart_friction_n.high, 0.3F);
+  EXPECT_EQ(resolve(preset("robust")).rig.cart_friction_n.high, 0.3F);
+}
+
 TEST(Settings, ALaggingRigShowsThePolicyItsActionsInFlight) {
   EXPECT_EQ(with_flags({}).episode.past_actions, 0);
   EXPECT_EQ(with_flags({"rig.delay_s=0.04"}).episode.past_actions, 2);

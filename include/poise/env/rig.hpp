@@ -23,6 +23,7 @@ class Rig {
     float track_end;
     float full_force;
     float delay_periods;
+    float angle_offset;
     /// A ring of the latest commands, from -1 to 1, indexed by the step.
     std::array<float, kMaxDelayPeriods + 2> commands;
     std::uint32_t step;
@@ -38,6 +39,7 @@ class Rig {
       visit({"env", "track_end"}, scalar_of(track_end));
       visit({"env", "full_force"}, scalar_of(full_force));
       visit({"env", "delay_periods"}, scalar_of(delay_periods));
+      visit({"env", "angle_offset"}, scalar_of(angle_offset));
       visit({"env", "commands"}, vector_of(commands.data(), commands.size()));
       visit({"env", "step"}, scalar_of(step));
       angle_sensor.visit_state(visit, "angle_sensor");
@@ -97,6 +99,7 @@ class Rig {
     state.full_force = settings_.force_n.draw(random);
     state.delay_periods =
         math::clamp(settings_.delay_s.draw(random) / settings_.period_s, 0, kMaxDelayPeriods);
+    state.angle_offset = settings_.angle_offset_rad.draw(random);
     state.commands = {};
     state.step = 0;
     state.angle_sensor = {settings_.angle_resolution_rad.draw(random),
@@ -107,7 +110,7 @@ class Rig {
     const auto prime = [&](Sensor& sensor, float position, float velocity) {
       sensor.estimate = {sensor.read(position - velocity * period_s(), random), velocity};
     };
-    prime(state.angle_sensor, state.motion[0], state.motion[1]);
+    prime(state.angle_sensor, state.motion[0] + state.angle_offset, state.motion[1]);
     prime(state.position_sensor, state.motion[2], state.motion[3]);
     observe(state, random, observation);
   }
@@ -157,12 +160,14 @@ class Rig {
   }
 
   constexpr void observe(State& state, Random& random, float* observation) const {
+    Motion seen = state.motion;
+    seen[0] += state.angle_offset;
     if (!estimates_velocities_) {
-      observe_exactly(state.motion, observation);
+      observe_exactly(seen, observation);
       return;
     }
     const auto measure = [&](Sensor& sensor, int index) {
-      sensor.estimate.update(sensor.read(state.motion[index], random), settings_.period_s,
+      sensor.estimate.update(sensor.read(seen[index], random), settings_.period_s,
                              settings_.velocity_smoothing);
       observation[index] = sensor.estimate.position;
       observation[index + 1] = sensor.estimate.velocity;

@@ -46,6 +46,8 @@ struct RigSettings {
   Range angle_noise_rad = 0;
   Range position_noise_m = 0;
   float velocity_smoothing = 0;
+  /// What the angle reads when the pole is upright.
+  Range angle_offset_rad = 0;
 
   Range start_angle_rad = 0;
   Range start_angular_velocity_rad_s = {-0.5F, 0.5F};
