@@ -292,7 +292,7 @@ void Steward::finish(Nanos time) {
   const auto attempt = [this](const auto& action) {
     try {
       action();
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       note_problem(error.what());
     }
   };
