@@ -20,8 +20,10 @@ constexpr FileKind kLearnedFile{"POISELRN", 2};
 constexpr const char* kOutOfRange = "its values are out of range";
 constexpr std::size_t kBootIdBytes = 36;
 constexpr int kQuarterHours = kCycleMemory / kQuarterHour;
-/// Less the padding at its end.
+/// All but the discount at its end.
 constexpr std::size_t kPolicyBytes = 5060;
+/// Its level, without the time of its last update, which means nothing on the next boot's clock.
+constexpr std::size_t kDiscountBytes = 2;
 
 static_assert(std::endian::native == std::endian::little);
 static_assert(power::Learn::kStateVersion == 1 && sizeof(power::Learn) == kPolicyBytes + 4 &&
@@ -111,9 +113,12 @@ void each_field(auto& file, Learned& learned) {
   file.field(learned.policy, kPolicyBytes);
 }
 
-void each_field(auto& file, Basis& basis) {
+void each_field_since_version_2(auto& file, Learned& learned) {
+  Basis basis = learned.basis.value_or(Basis{});
   file.field(basis.baseline_s);
   file.field(basis.model);
+  learned.basis = basis;
+  file.field(learned.policy.discount, kDiscountBytes);
 }
 
 std::array<char, kBootIdBytes> padded(const std::string& boot_id) {
@@ -181,8 +186,7 @@ std::string encode_learned(const Learned& learned) {
   Learned fields = learned;
   FieldWriter file(kLearnedFile);
   each_field(file, fields);
-  Basis basis = learned.basis.value_or(Basis{});
-  each_field(file, basis);
+  each_field_since_version_2(file, fields);
   return file.sealed();
 }
 
@@ -190,7 +194,7 @@ Learned decode_learned(std::string_view bytes) {
   FieldReader file(bytes, kLearnedFile);
   Learned learned;
   each_field(file, learned);
-  if (file.version() >= 2) each_field(file, learned.basis.emplace());
+  if (file.version() >= 2) each_field_since_version_2(file, learned);
   if (!learned.policy.is_sound()) throw DamagedState(kOutOfRange);
   return learned;
 }

@@ -117,6 +117,16 @@ TEST_F(SavedState, WhatWasLearnedIsUsedAfterAReboot) {
   EXPECT_GE(status().totals.governed.sleeps, 30);
 }
 
+TEST_F(SavedState, TheDiscountOnUnusedCyclesIsKeptButTimeOffAddsNothingToIt) {
+  Learned saved;
+  for (int day = 0; day < 3; ++day) saved.policy.discount.update(day * power::kDay, 0, 27);
+  const Nanos price = saved.policy.discount.of(kSecond);
+  ASSERT_LT(price, kSecond / 2);
+  power::CycleDiscount loaded = decode_learned(encode_learned(saved)).policy.discount;
+  loaded.update(0, 0, 27);
+  EXPECT_EQ(loaded.of(kSecond), price);
+}
+
 TEST_F(SavedState, WhatWasLearnedIsWrittenFourTimesADay) {
   start();
   std::set<std::string> versions;
