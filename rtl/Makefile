@@ -10,14 +10,17 @@ TESTS = ../tests/rtl
 WARNINGS = -Wunused -Wbinding -Wlibrary -Wspecs -Wbody -Wothers -Wpure -Wparenthesis -Whide -Werror
 
 # GHDL 2.0 writes some constants of over 32 bits in quotes, which Verilog would read as ASCII.
+# It also drops attributes, so the synchroniser's goes back on the registers behind its two signals.
 define write_verilog
 $(GHDL) --synth --std=08 --out=verilog -gpolicy=$* $(1) > $@ 2> $@.log || { cat $@.log; false; }
 @perl -i -pe 's/"([01XZ]+)"/length($$1) . "\x27b$$1"/ge' $@
+@perl -0777 -i -pe 'for $$r (/assign (?:sampled|busy) = (\w+_q);/g) { s/reg $$r;/(* async_reg = "true" *) $$&/ }' $@
 endef
 
-.PHONY: all lint verilog
+.PHONY: all lint verilog FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
+# Named, since a bare .SECONDARY would make FORCE one too, and make would pass over it.
+.SECONDARY: $(foreach file,poise_power_%.v pins_%.v netlist_%.json,$(POLICIES:%=$(OUT)/$(file)))
 
 all: lint $(POLICIES:%=$(OUT)/ice40_%.json) $(POLICIES:%=$(OUT)/verilated_%/bench)
 
