@@ -199,7 +199,7 @@ rtl: test-tools
 	@scripts/install-packages ghdl-llvm yosys nextpnr-ice40 verilator
 	$(VENV)/bin/vsg --configuration rtl/vsg.yaml --output_format syntastic --filename $(VHDL_FILES)
 	$(CONFIGURE) -B $(BUILD) -DPOISE_TESTS=ON
-	cmake --build $(BUILD) -j $(JOBS) --target rtl_vectors
+	cmake --build $(BUILD) -j $(JOBS) --target poise rtl_vectors
 	$(MAKE) -C rtl -j $(JOBS) OUT=$(abspath $(BUILD))/rtl GENERICS=
 	POISE_BUILD=$(BUILD) $(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal tests/rtl/cosimulation.py
 

@@ -35,7 +35,7 @@ def simulate(folder: Path) -> dict[str, Changes]:
     )
     sources = [ROOT / "rtl" / name for name in (ROOT / "rtl/sources.txt").read_text().split()]
     sources.append(ROOT / "tests/rtl/poise_bench.vhd")
-    run = "-gpolicy=learn -gstem=run --ieee-asserts=disable --read-wave-opt=signals --vcd=run.vcd"
+    run = "-gpolicy=learn -gstem=run --read-wave-opt=signals --vcd=run.vcd"
     commands: list[list[str | Path]] = [
         [BUILD / "tests/rtl/rtl_vectors", "run", "learn", "holds", *map(str, HOLDS)],
         ["ghdl-llvm", "-c", "--std=08", *sources, "-e", "poise_bench"],

@@ -11,7 +11,8 @@ entity poise_power is
     -- The registers after a reset, with which the block can work without a bus.
     reset_enable      : boolean                                 := false;
     reset_tick        : natural range least_tick to 2 ** 24 - 1 := 2 ** 24 - 1;
-    reset_min_timeout : natural range 0 to 2 ** 24 - 1          := 0
+    reset_min_timeout : natural range 0 to 2 ** 24 - 1          := 0;
+    reset_budget      : natural range 0 to 2 ** 24 - 1          := 0
   );
   port (
     clk     : in    std_ulogic;
@@ -45,6 +46,7 @@ architecture rtl of poise_power is
   signal clear       : std_ulogic;
   signal tick_clocks : ticks_t;
   signal min_timeout : ticks_t;
+  signal budget      : budget_t;
   signal status      : word_t;
 
   signal idle     : std_ulogic;
@@ -59,8 +61,11 @@ architecture rtl of poise_power is
   signal timeout    : timeout_t;
   signal adaptive   : timeout_t;
   signal never      : std_ulogic;
+  signal least      : ticks_t;
+  signal held       : std_ulogic;
   signal actual     : ticks_t;
   signal slept      : std_ulogic;
+  signal charge     : std_ulogic;
   signal cost       : cost_t;
   signal reward     : signed(19 downto 0);
   signal total      : unsigned(31 downto 0);
@@ -74,7 +79,8 @@ architecture rtl of poise_power is
 begin
 
   stopped <= rst or not enable;
-  status  <= x"0000" & "000" & winner & "00000" & sleep & decided & idle;
+  status  <= x"0000" & "000" & winner & "0000" & held & sleep & decided & idle;
+  charge  <= sleep and not slept;
 
   trace_kind <= trace_reward when steps(steps'high) else
                 agent_kind;
@@ -86,7 +92,8 @@ begin
       policy            => policy,
       reset_enable      => reset_enable,
       reset_tick        => reset_tick,
-      reset_min_timeout => reset_min_timeout
+      reset_min_timeout => reset_min_timeout,
+      reset_budget      => reset_budget
     )
     port map (
       clk         => clk,
@@ -103,6 +110,7 @@ begin
       clear       => clear,
       tick_clocks => tick_clocks,
       min_timeout => min_timeout,
+      budget      => budget,
       updating    => updating,
       status      => status,
       timeout     => actual,
@@ -128,21 +136,34 @@ begin
       grade       => grade
     );
 
-  command : entity work.poise_command
+  cycle_budget : entity work.poise_budget
     port map (
       clk         => clk,
       rst         => stopped,
-      idle        => idle,
-      starting    => starting,
-      ending      => ending,
-      length      => length,
-      decided     => decided,
-      timeout     => timeout,
-      never       => never,
+      budget      => budget,
       min_timeout => min_timeout,
-      actual      => actual,
-      sleep       => sleep,
-      slept       => slept
+      advance     => advance,
+      charge      => charge,
+      least       => least,
+      held        => held
+    );
+
+  command : entity work.poise_command
+    port map (
+      clk      => clk,
+      rst      => stopped,
+      idle     => idle,
+      starting => starting,
+      ending   => ending,
+      length   => length,
+      decided  => decided,
+      timeout  => timeout,
+      never    => never,
+      least    => least,
+      held     => held,
+      actual   => actual,
+      sleep    => sleep,
+      slept    => slept
     );
 
   cost_evaluation : entity work.poise_cost

@@ -45,7 +45,7 @@ begin
       never <= steps(slot_always_on) or (steps(slot_actual) and not slept);
 
       if (or steps(1 to 1 + slot_actual)) then
-        outlasts := never = '0' and length >= timeout;
+        outlasts := never = '0' and exceeds(timeout, length) = '0';
         sleeps   <= outlasts;
         awake    <= timeout when outlasts else length;
       end if;

@@ -19,6 +19,9 @@ package poise_pkg is
   -- A policy's own timeout, up to four break-evens.
   subtype timeout_t is unsigned(14 downto 0);
 
+  -- The BUDGET register, whose fields poise_budget names.
+  subtype budget_t is unsigned(23 downto 0);
+
   -- An energy, as ticks at the power that sleeping saves.
   subtype cost_t is unsigned(24 downto 0);
   subtype word_t is std_ulogic_vector(31 downto 0);
@@ -68,7 +71,13 @@ package poise_pkg is
   constant trace_weight  : trace_kind_t := "10";
   constant trace_reward  : trace_kind_t := "11";
 
+  -- to_integer. In a simulator it is quicker, and does not warn of a register that holds nothing yet.
+  function number (x : unsigned) return natural;
+
   function saturating_add (a, b : unsigned) return unsigned;
+
+  -- a > b, by inverting b. Comparisons with the same b then share their inverters.
+  function exceeds (a, b : unsigned) return std_ulogic;
 
   -- Mitchell's logarithm: the place of the leading one, then the `fraction` bits that follow it.
   function fixed_log2 (x : unsigned; fraction : positive) return unsigned;
@@ -80,11 +89,30 @@ end package poise_pkg;
 
 package body poise_pkg is
 
+  function number (x : unsigned) return natural is
+    variable value : natural;
+  begin
+    -- pragma translate_off
+    value := 0;
+    for place in x'range loop
+      value := 2 * value + boolean'pos(x(place) = '1' or x(place) = 'H');
+    end loop;
+    return value;
+    -- pragma translate_on
+    return to_integer(x);
+  end function number;
+
   function saturating_add (a, b : unsigned) return unsigned is
     constant sum : unsigned(a'length downto 0) := ('0' & a) + b;
   begin
     return sum(a'length - 1 downto 0) or (a'length - 1 downto 0 => sum(a'length));
   end function saturating_add;
+
+  function exceeds (a, b : unsigned) return std_ulogic is
+    constant sum : unsigned(a'length downto 0) := ('0' & a) + not resize(b, a'length);
+  begin
+    return sum(a'length);
+  end function exceeds;
 
   function fixed_log2 (x : unsigned; fraction : positive) return unsigned is
     constant padded : unsigned(x'length + fraction - 1 downto 0) := x & to_unsigned(0, fraction);

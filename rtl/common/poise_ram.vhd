@@ -3,6 +3,7 @@
 library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
+  use work.poise_pkg.all;
 
 entity poise_ram is
   port (
@@ -26,12 +27,12 @@ begin
   ports : process (clk) is
   begin
     if rising_edge(clk) then
-      read_data <= words(to_integer(read_address));
+      read_data <= words(number(read_address));
       if (write_enable) then
         words(to_integer(write_address)) <= write_data;
         -- Devices differ on reading a word as it is written, so nothing may rely on it.
         -- pragma translate_off
-        if (write_address = read_address) then
+        if (write_address ?= read_address) then
           read_data <= (read_data'range => 'X');
         end if;
       -- pragma translate_on

@@ -11,7 +11,8 @@ entity poise_registers is
     policy            : policy_t;
     reset_enable      : boolean;
     reset_tick        : natural;
-    reset_min_timeout : natural
+    reset_min_timeout : natural;
+    reset_budget      : natural
   );
   port (
     clk         : in    std_ulogic;
@@ -28,6 +29,7 @@ entity poise_registers is
     clear       : out   std_ulogic;
     tick_clocks : out   ticks_t;
     min_timeout : out   ticks_t;
+    budget      : out   budget_t;
     updating    : in    std_ulogic;
     status      : in    word_t;
     timeout     : in    ticks_t;
@@ -49,12 +51,13 @@ architecture rtl of poise_registers is
   constant at_status      : natural := 4;
   constant at_timeout     : natural := 5;
   constant at_reward      : natural := 6;
+  constant at_budget      : natural := 7;
 
   signal index : natural range 0 to 63;
 
 begin
 
-  index <= to_integer(unsigned(paddr(7 downto 2)));
+  index <= number(unsigned(paddr(7 downto 2)));
 
   prdata <= word_t(resize(q_value, 32)) when paddr(7) else
             word_t(total) when paddr(6 downto 5) = "01" else
@@ -65,6 +68,7 @@ begin
             status when index = at_status else
             word_t(resize(timeout, 32)) when index = at_timeout else
             word_t(resize(reward, 32)) when index = at_reward else
+            word_t(resize(budget, 32)) when index = at_budget else
             (others => '0');
 
   transfer : process (clk) is
@@ -82,12 +86,14 @@ begin
         if (pwrite = '0') then
           null;
         elsif (index = at_control) then
-          enable <= pwdata(0);
+          enable <= pwdata(0) or (pwdata(2) and enable);
           clear  <= pwdata(1);
         elsif (index = at_tick and fits and value / least_tick /= 0 and enable = '0') then
           tick_clocks <= value;
         elsif (index = at_min_timeout and fits) then
           min_timeout <= value;
+        elsif (index = at_budget and fits and enable = '0') then
+          budget <= value;
         else
           pslverr <= '1';
         end if;
@@ -99,6 +105,7 @@ begin
         enable      <= '1' when reset_enable else '0';
         tick_clocks <= to_unsigned(reset_tick, ticks_t'length);
         min_timeout <= to_unsigned(reset_min_timeout, ticks_t'length);
+        budget      <= to_unsigned(reset_budget, budget_t'length);
       end if;
     end if;
   end process transfer;

@@ -4,6 +4,7 @@
 library ieee;
   use ieee.std_logic_1164.all;
   use ieee.numeric_std.all;
+  use work.poise_pkg.all;
 
 entity poise_table is
   generic (
@@ -46,8 +47,8 @@ begin
   flags : process (clk) is
   begin
     if rising_edge(clk) then
-      take_stored <= written(to_integer(read_address));
-      take_latest <= forwards and write_enable = '1' and write_address = read_address;
+      take_stored <= written(number(read_address));
+      take_latest <= forwards and write_enable = '1' and number(write_address) = number(read_address);
       latest      <= write_data;
       if (clear) then
         written <= (others => '0');

@@ -64,7 +64,7 @@ begin
 
   fields : for i in features_t'range generate
     entry(offsets(i + 1) - 1 downto offsets(i)) <= to_unsigned(features(i), feature_widths(i));
-    past(i)                                     <= to_integer(stored(offsets(i + 1) - 1 downto offsets(i)));
+    past(i)                                     <= number(stored(offsets(i + 1) - 1 downto offsets(i)));
   end generate fields;
 
   entry(63 downto offsets(8)) <= to_unsigned(bin, address_t'length);
@@ -119,13 +119,13 @@ begin
         reported  <= to_unsigned(last_bin, reported'length);
         counted   <= '0';
       else
-        live(1)        <= '1' when age < size else '0';
+        live(1)        <= '1' when number(age) < number(size) else '0';
         live(2 to lag) <= live(1 to lag - 1);
         counted        <= reporting;
         if (reporting = '0') then
           age       <= age + 1;
           reporting <= '1' when age = cases + lag - 2 else '0';
-        elsif (reported /= "11111") then
+        elsif (reported ?/= "11111") then
           reported <= reported - 1;
         end if;
       end if;

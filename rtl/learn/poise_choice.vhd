@@ -96,7 +96,7 @@ begin
         -- `bin` is that of `extra`, and `octave` that of `span`.
         bin    <= to_unsigned(extra_at + last_bin - 1, 5) - clock;
         octave <= resize(shift_right(to_unsigned(span_at + last_bin - 1, 5) - clock, 1), 3);
-        extra  <= resize(ended & x"00", extra'length) - shift_left(resize(span, extra'length), to_integer(octave));
+        extra  <= resize(ended & x"00", extra'length) - shift_left(resize(span, extra'length), number(octave));
 
         sum := regret + extra;
         if (compares(clock) = '0') then

@@ -56,12 +56,14 @@ architecture rtl of poise_guard is
   constant losses : timeouts_t := worst_losses;
 
   signal earned : unsigned(13 downto 0);
-  signal gross  : unsigned(funds'range);
   signal net    : unsigned(funds'range);
+
+  -- Inverted, so that taking a cost from it needs no inverters.
+  signal not_gross : unsigned(funds'range);
 
 begin
 
-  timeout <= edges(to_integer(winner));
+  timeout <= edges(number(winner));
 
   bank : process (clk) is
   begin
@@ -70,10 +72,10 @@ begin
         earned <= cost(13 downto 0) + cost(13 downto 6);
       end if;
       if (steps(cost_step + slot_timeout + 1)) then
-        gross <= funds + earned;
+        not_gross <= not (funds + earned);
       end if;
       if (steps(cost_step + slot_adaptive)) then
-        net <= gross - cost(14 downto 0);
+        net <= not (not_gross + cost(14 downto 0));
       end if;
       -- Every limit is a whole number of half break-evens, so the bits below need no comparing.
       if (steps(cost_step + slot_adaptive + 1) and counts) then

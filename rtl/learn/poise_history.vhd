@@ -52,14 +52,14 @@ begin
 
   features <=
   (
-    to_integer(gap_log),
-    to_integer(burst_log(7 downto 1)),
-    to_integer(pause_log),
-    to_integer(gaps_log),
-    to_integer(time_log),
-    to_integer(trend),
-    to_integer(last_burst_log),
-    to_integer(pauses_log)
+    number(gap_log),
+    number(burst_log(7 downto 1)),
+    number(pause_log),
+    number(gaps_log),
+    number(time_log),
+    number(trend),
+    number(last_burst_log),
+    number(pauses_log)
   );
   ready    <= idle and not starting and not started(1);
 

@@ -21,14 +21,14 @@ architecture rtl of poise_nearness is
 
   type weights_t is array (natural range <>) of unsigned(19 downto 0);
   type ages_t is array (0 to 255) of unsigned(4 downto 0);
-  type differences_t is array (0 to 7) of integer range -255 to 255;
+  type differences_t is array (0 to 7) of unsigned(8 downto 0);
   type bits_t is array (natural range <>) of natural range 0 to 1;
   type pairs_t is array (0 to 3) of natural range 0 to 511;
   type halves_t is array (0 to 1) of natural range 0 to 1023;
 
   -- peak / (1 + i / width)^4
   function falling_weights (count, peak, width : positive) return weights_t is
-    variable weights : weights_t(0 to count - 1);
+    variable weights : weights_t(count - 1 downto 0);
     variable square  : unsigned(19 downto 0);
   begin
     for i in weights'range loop
@@ -49,9 +49,9 @@ architecture rtl of poise_nearness is
     return distances;
   end function age_distances;
 
-  constant broad_weights   : weights_t(0 to 255) := falling_weights(256, 2 ** 16, 20);
-  constant sharp_weights   : weights_t(0 to 127) := falling_weights(128, 2 ** 19, 4);
-  constant distance_of_age : ages_t              := age_distances(5);
+  constant broad_weights   : weights_t(255 downto 0) := falling_weights(256, 2 ** 16, 20);
+  constant sharp_weights   : weights_t(127 downto 0) := falling_weights(128, 2 ** 19, 4);
+  constant distance_of_age : ages_t                  := age_distances(5);
 
   signal differences  : differences_t;
   signal sizes        : features_t;
@@ -70,15 +70,16 @@ architecture rtl of poise_nearness is
 begin
 
   pipeline : process (clk) is
+    variable size : unsigned(8 downto 0);
     variable aged : unsigned(10 downto 0);
   begin
     if rising_edge(clk) then
       if (run) then
         for i in features_t'range loop
-          differences(i) <= past(i) - present(i);
-          sizes(i)       <= (-1 - differences(i)) mod 2 ** feature_widths(i) when differences(i) < 0 else
-                            differences(i) mod 2 ** feature_widths(i);
-          owed(i)        <= 1 when differences(i) < 0 else 0;
+          differences(i) <= unsigned(to_signed(past(i) - present(i), 9));
+          size           := differences(i) xor (size'range => differences(i)(8));
+          sizes(i)       <= number(size(feature_widths(i) - 1 downto 0));
+          owed(i)        <= 1 when differences(i)(8) else 0;
         end loop;
         -- Inverting a negative difference leaves it one short. The adders' carry inputs repay that.
         for i in pairs'range loop
@@ -101,9 +102,9 @@ begin
   look_up : process (clk) is
   begin
     if rising_edge(clk) then
-      age_distance <= distance_of_age(to_integer(age));
-      broad        <= broad_weights(to_integer(broad_index));
-      sharp        <= sharp_weights(to_integer(sharp_index));
+      age_distance <= distance_of_age(number(age));
+      broad        <= broad_weights(number(broad_index));
+      sharp        <= sharp_weights(number(sharp_index));
     end if;
   end process look_up;
 

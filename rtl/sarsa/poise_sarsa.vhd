@@ -45,10 +45,10 @@ begin
                state & winner;
   q_write   <= steps(10);
 
-  timeout <= at_once when winner = slot_greedy else
-             predictive when winner = slot_adaptive else
+  timeout <= at_once when number(winner) = slot_greedy else
+             predictive when number(winner) = slot_adaptive else
              at_break_even;
-  never   <= '1' when winner = slot_always_on else
+  never   <= '1' when number(winner) = slot_always_on else
              '0';
 
   follow : process (clk) is

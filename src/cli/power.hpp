@@ -16,6 +16,9 @@ void add_power_status(CLI::App& power);
 /// --max-latency, --delay-price and --cycles-per-day.
 void add_limit_options(CLI::App& command, power::SimulationSettings& settings);
 
+/// --format, and the others that say how to read a trace.
+void add_trace_options(CLI::App& command, power::TraceOptions& options);
+
 /// Unlike CLI::Range, it refuses NaN.
 CLI::Validator number_between(double least, double most);
 

@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/power.hpp"
 #include "power/hardware.hpp"
+#include "power/timeline.hpp"
+#include "support/error.hpp"
 
 namespace poise::cli {
 namespace {
@@ -13,6 +17,9 @@ namespace {
 struct RegistersArguments {
   std::string device;
   std::string policy = "learn";
+  std::optional<std::string> trace;
+  std::string timeline;
+  power::TraceOptions reading;
   power::HardwareSettings settings;
   bool json = false;
 };
@@ -28,7 +35,48 @@ CLI::Validator in_hertz() {
   return {convert, ""};
 }
 
+power::HardwareTrial run_trial(const RegistersArguments& arguments,
+                               const power::HardwareSetup& setup) {
+  const power::TraceSource trace = power::trace_file(*arguments.trace, arguments.reading);
+  if (arguments.timeline.empty()) return try_hardware(setup, arguments.settings.limits, trace);
+  for (const std::string& input : {trace.name, arguments.device}) {
+    if (std::error_code absent; std::filesystem::equivalent(input, arguments.timeline, absent)) {
+      throw InputError("--timeline would replace {}", input);
+    }
+  }
+  power::Timeline timeline(arguments.timeline);
+  auto trial =
+      try_hardware(setup, arguments.settings.limits, trace,
+                   [&](const power::Run& run, auto kind) { return timeline.sink_for(run, kind); });
+  timeline.commit();
+  return trial;
+}
+
+void run_registers(const RegistersArguments& arguments) {
+  power::HardwareSettings settings = arguments.settings;
+  if (arguments.policy.starts_with("sarsa")) settings.policy = power::PolicyKind::kSarsaFixed;
+  const auto setup = power::hardware_setup(power::load_device(arguments.device), settings);
+  const auto trial = arguments.trace ? std::optional(run_trial(arguments, setup)) : std::nullopt;
+  fmt::print("{}", arguments.json ? hardware_json(setup, trial) : hardware_text(setup, trial));
+}
+
 }  // namespace
+
+void add_trace_options(CLI::App& command, power::TraceOptions& options) {
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    return command.add_option(name, value, help)->group("Where a trace does not say");
+  };
+  add("--format", options.format, "csv, msr, blkparse, fio or pcap");
+  add("--time-unit", options.time_unit, "ns, us, ms, s, min or h");
+  add("--date-order", options.date_order, "dmy or mdy");
+  add("--time-column", options.time_column, "The column of arrivals, by title or position");
+  add("--duration-column", options.duration_column, "The column of service times");
+  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
+  add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
+      ->check(number_between(0, 100))
+      ->capture_default_str();
+  add("--disk", options.disk, "The disk to keep, in an MSR or blkparse trace of several");
+}
 
 void add_power_registers(CLI::App& power) {
   auto arguments = std::make_shared<RegistersArguments>();
@@ -44,22 +92,22 @@ void add_power_registers(CLI::App& power) {
       ->transform(in_hertz())
       ->check(number_between(1, 1e10));
   command->add_option("--policy", arguments->policy, "The one that the block was built with")
-      ->check(CLI::IsMember({"learn", "sarsa"}))
+      ->transform(CLI::IsMember({"learn", "sarsa", "learn-small", "sarsa-fixed"}, CLI::ignore_case))
       ->capture_default_str();
   command->add_option("--state", settings.state,
                       "The sleep state; else the one that saves the most over the state above");
   command
       ->add_option("--min-timeout", settings.min_timeout_s,
-                   "Seconds, in place of a day over the cycle budget")
+                   "Seconds of idleness before which it never sleeps")
       ->check(number_between(0, 1e9));
   add_limit_options(*command, settings.limits);
+  CLI::Option* trace = command->add_option("--trace", arguments->trace,
+                                           "Show what the block would save on this trace");
+  command->add_option("--timeline", arguments->timeline, "A CSV file for each of its decisions")
+      ->needs(trace);
   command->add_flag("--json", arguments->json, "Print one JSON object");
-  command->callback([arguments] {
-    arguments->settings.policy = power::find_policy(arguments->policy);
-    const auto setup =
-        power::hardware_setup(power::load_device(arguments->device), arguments->settings);
-    fmt::print("{}", arguments->json ? power::hardware_json(setup) : power::hardware_text(setup));
-  });
+  add_trace_options(*command, arguments->reading);
+  command->callback([arguments] { run_registers(*arguments); });
 }
 
 }  // namespace poise::cli

@@ -12,6 +12,7 @@ poise_library(power
   SOURCES
     device.cpp
     hardware.cpp
+    hardware_trial.cpp
     hindsight.cpp
     provider.cpp
     runner.cpp

@@ -9,6 +9,7 @@
 #include "poise/power/sarsa.hpp"
 #include "poise/power/share.hpp"
 #include "poise/power/tree.hpp"
+#include "power/hardware_model.hpp"
 #include "power/policy_kind.hpp"
 
 namespace poise::power {
@@ -42,7 +43,7 @@ auto with_policy(PolicyKind kind, const Ladder& ladder, std::optional<Nanos> tim
     case PolicyKind::kLearn:
       return use(Learn{});
     case PolicyKind::kLearnSmall:
-      return use(SmallLearn{});
+      return use(BlockLearn(ladder));
     case PolicyKind::kBestTimeout:
     case PolicyKind::kOracle:
       break;

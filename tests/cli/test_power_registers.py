@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 REGISTERS = ("power", "registers", "--clock", "24e6", "--device")
+SAMPLE = Path(__file__).parents[2] / "examples/power/home-nas.csv"
 
 
 @pytest.fixture
@@ -25,14 +26,64 @@ def test_a_tick_is_a_4096th_of_break_even(poise, device):
     assert "TICK           0x08  24000" in poise.run(*REGISTERS, "device.toml").stdout
 
 
-def test_the_minimum_timeout_keeps_to_the_budget(poise, device):
-    def minimum(*arguments):
-        return poise.json(*REGISTERS, *arguments)["min_timeout_ticks"]
+@pytest.mark.parametrize("cycles", [6, 7, 27, 328, 5000])
+def test_the_budget_bounds_the_sleeps_of_a_day(poise, device, cycles):
+    values = poise.json(*REGISTERS, device(8.192, f"cycles_per_day = {cycles}"))
+    assert (values["cycles_per_day"], values["min_timeout_ticks"]) == (cycles, 0)
+    limit_log, price = divmod(values["budget"], 2**19)
+    span_s = 32 * (cycles * price - 2**limit_log) * values["tick_s"]
+    assert 86_400 < span_s < 1.02 * 86_400
+    assert f"allows {cycles} sleeps in any day" in poise.run(*REGISTERS, "device.toml").stdout
 
-    assert minimum(device(8.192, "cycles_per_day = 7")) == 12_342_858
-    assert minimum("device.toml", "--cycles-per-day", "inf") == 0
-    assert minimum("device.toml", "--min-timeout", "60") == 60_000
-    assert minimum(device(8.192, "cycles_per_day = 7", "wears = false")) == 0
+
+def test_a_device_that_does_not_wear_has_no_budget(poise, device):
+    assert poise.json(*REGISTERS, "nas", "--cycles-per-day", "inf")["budget"] == 0
+    values = poise.json(*REGISTERS, device(8.192, "cycles_per_day = 7", "wears = false"))
+    assert (values["budget"], values["cycles_per_day"]) == (0, None)
+
+
+@pytest.mark.parametrize("disk", ["fujitsu", "hp", "ibm", "nas"])
+def test_a_disk_saves_nearly_what_learn_does_by_default(poise, disk):
+    values = poise.json(*REGISTERS, disk, "--trace", SAMPLE)
+    block, learn = (values["simulation"]["policies"][name] for name in ("learn-small", "learn"))
+    assert block["energy_j"] < 1.2 * learn["energy_j"]
+    assert block["most_cycles_in_a_day"] <= values["cycles_per_day"]
+
+
+def test_learn_small_is_the_block_even_if_its_state_is_not_the_first(poise, device, tmp_path):
+    (tmp_path / "deep.toml").write_text(
+        "active_w = 3\ncycles_per_day = 20\n[[states]]\npower_w = 2\n"
+        "[[states]]\npower_w = 1.7\nwake_j = 1\n"
+        "[[states]]\npower_w = 0.2\nwake_j = 40\nwake_s = 3\nwears = false\n"
+        "[[states]]\npower_w = 0.1\nwake_j = 90\n"
+    )
+    block = poise.json(*REGISTERS, "deep.toml", "--trace", SAMPLE)["simulation"]
+    shown = poise.json(
+        "power", "simulate", SAMPLE, "--device", "deep.toml", "--policy", "learn-small"
+    )
+    for key in ("energy_j", "wakeups", "most_cycles_in_a_day"):
+        assert block["policies"]["learn-small"][key] == shown["policies"]["learn-small"][key]
+
+
+def test_a_trace_is_tried_with_the_minimum_timeout(poise, device, tmp_path):
+    (tmp_path / "trace.csv").write_text("time\n0\n100000\n130000\n")
+    arguments = (*REGISTERS, device(8.192), "--min-timeout", 60, "--trace", "trace.csv")
+    arguments += ("--time-unit", "ms")
+    values = poise.json(*arguments, "--timeline", "out.csv")
+    assert values["min_timeout_ticks"] == 60_000
+    block = values["simulation"]["policies"]["learn-small"]
+    assert block["energy_j"] == pytest.approx(2 * 60 + 8.192 + 2 * 30)
+    assert (tmp_path / "out.csv").read_text().count(",60,") == 2
+    assert "learn-small is the block" in poise.run(*arguments).stdout
+    assert "would replace trace.csv" in poise.refusal(*arguments, "--timeline", "./trace.csv")
+    assert "absent.csv" in poise.refusal(*REGISTERS, "nas", "--trace", "absent.csv")
+    assert "--trace" in poise.refusal(*REGISTERS, "nas", "--timeline", "out.csv")
+
+
+def test_the_simulators_names_for_the_policies_work_too(poise):
+    for name, other in (("learn", "learn-small"), ("sarsa", "Sarsa-Fixed")):
+        first, second = (poise.json(*REGISTERS, "ibm", "--policy", it) for it in (name, other))
+        assert first == second
 
 
 def test_it_says_when_the_minimum_leaves_nothing_to_learn(poise, device):
@@ -82,9 +133,11 @@ def test_the_header_is_c99_and_starts_the_block(tmp_path):
     (tmp_path / "main.c").write_text("""
         #include "poise_power.h"
         int main(void) {
-          uint32_t block[4] = {0};
+          uint32_t block[8] = {0};
+          poise_power_start_with_budget(block, 4, 0, 99);
           poise_power_start(block, 5859, 7);
-          return !(block[1] == 3 && block[2] == 5859 && poise_power_read(block, 12) == 7);
+          return !(block[1] == 7 && block[2] == 5859 && poise_power_read(block, 12) == 7 &&
+                   block[7] == 99);
         }""")
     flags = ["-std=c99", "-Wall", "-Wpedantic", "-Werror", f"-I{Path(__file__).parents[2]}/rtl"]
     subprocess.run(["cc", *flags, "main.c"], cwd=tmp_path, check=True)

@@ -8,6 +8,7 @@
 #include "poise/power/learn.hpp"
 #include "poise/power/sarsa.hpp"
 #include "poise_power.h"
+#include "power/hardware_model.hpp"
 
 /// The core's two policies, as the hardware block shows them. All arithmetic is the core's.
 namespace poise::power::rtl {
@@ -63,7 +64,6 @@ class LearnAgent {
   Learner<SmallShape> learner_;
 };
 
-/// It runs on a ladder whose nanosecond is the block's tick.
 class SarsaAgent {
  public:
   static constexpr std::uint32_t kId = POISE_POWER_ID_SARSA;
@@ -72,30 +72,27 @@ class SarsaAgent {
   static constexpr int kEntryStep = 10;
   static constexpr std::uint32_t kFirstWinner = POISE_POWER_WINNER_TIMEOUT;
 
-  [[nodiscard]] Choice choose(Ticks /*busy*/) const {
-    Plan plan{};
-    selector_.plan(kLadder, 0, plan);
-    return {static_cast<std::uint32_t>(selector_.winner()),
-            static_cast<Ticks>(std::min<Nanos>(plan[0], kNoTimeout)),
+  [[nodiscard]] Choice choose(Ticks busy) const {
+    return {static_cast<std::uint32_t>(sarsa_.selector.winner()),
+            static_cast<Ticks>(std::min<Nanos>(sarsa_.timeout(busy), kNoTimeout)),
             static_cast<Ticks>(predictive_.timeout(kBreakEven))};
   }
 
-  Lesson observe(Ticks /*busy*/, Ticks length) {
-    const std::uint32_t address = 4 * selector_.state() + static_cast<int>(selector_.winner());
-    selector_.observe(kLadder, 0, length + 1);
+  Lesson observe(Ticks busy, Ticks length) {
+    const std::uint32_t address =
+        4 * sarsa_.selector.state() + static_cast<int>(sarsa_.selector.winner());
+    sarsa_.observe(busy, length);
     predictive_.observe(kBreakEven, length + 1);
     return {address << 16 | static_cast<std::uint16_t>(q_value(address)), reward()};
   }
 
-  [[nodiscard]] std::int32_t reward() const { return selector_.reward(); }
+  [[nodiscard]] std::int32_t reward() const { return sarsa_.selector.reward(); }
   [[nodiscard]] std::int32_t q_value(std::uint32_t address) const {
-    return selector_.values()[address / 4][address % 4].raw;
+    return sarsa_.selector.values()[address / 4][address % 4].raw;
   }
 
  private:
-  static constexpr Ladder kLadder = {.count = 1,
-                                     .steps = {{{.break_even = kBreakEven, .saving = 1}}}};
-  FixedSarsa selector_;
+  SarsaInTicks sarsa_;
   PredictiveRule predictive_;
 };
 

@@ -23,6 +23,7 @@ struct Settings {
   bool enabled = false;
   std::uint32_t tick = POISE_POWER_MOST_VALUE;
   Ticks min_timeout = 0;
+  std::uint32_t budget = 0;
 };
 
 struct Inputs {
@@ -39,13 +40,19 @@ class Block {
   static constexpr int kLastStep = 11;
 
   Block(fmt::ostream& events, const Settings& at_reset)
-      : events_(events), at_reset_(at_reset), set_(at_reset) {}
+      : events_(events), at_reset_(at_reset), set_(at_reset), least_(at_reset.min_timeout) {}
 
   [[nodiscard]] bool idle() const { return now_.idle; }
   [[nodiscard]] bool decided() const { return now_.idle && now_.clock >= Agent::kDecidedAt; }
   /// Of the present busy or idle period, from 1.
   [[nodiscard]] std::uint64_t period_clock() const { return now_.clock; }
   [[nodiscard]] Ticks timeout() const { return now_.choice.timeout; }
+  [[nodiscard]] bool asleep() const { return now_.sleep; }
+  /// The idle time at which it will sleep, from the clock after it has decided.
+  [[nodiscard]] Ticks sleeps_at() const {
+    if (now_.choice.timeout == kNoTimeout) return kNoTimeout;
+    return std::max(now_.timeout, now_.ticks + static_cast<Ticks>(now_.debt.wait(budget())));
+  }
   [[nodiscard]] bool transferring() const { return transfer_.has_value(); }
   [[nodiscard]] std::uint64_t periods() const { return periods_; }
   [[nodiscard]] std::uint64_t decisions() const { return decisions_; }
@@ -59,11 +66,15 @@ class Block {
   void clock(const Inputs& inputs) {
     show();
     const bool grants = transfer_ && phase_ == Phase::kAccess && !updating();
+    const Ticks least = now_.debt.least(set_.min_timeout);
+    const bool held = now_.debt.wait(budget()) > 0;
     if (inputs.reset || !set_.enabled) {
       now_ = {};
     } else {
       advance(inputs.skip);
     }
+    least_ = least;
+    held_ = held;
     if (phase_ == Phase::kReady) transfer_.reset();
     phase_ = grants ? Phase::kReady : Phase::kAccess;
     refused_ = grants && transfer_->writes && !write(transfer_->offset, transfer_->data);
@@ -85,6 +96,7 @@ class Block {
     Agent agent;
     Choice choice;
     Lesson lesson;
+    SleepDebt debt;
     bool idle = false;
     bool sleep = false;
     bool slept = false;
@@ -98,6 +110,11 @@ class Block {
   };
 
   [[nodiscard]] bool updating() const { return now_.step < kLastStep; }
+
+  [[nodiscard]] SleepBudget budget() const {
+    constexpr int kBits = SleepBudget::kPriceBits;
+    return {set_.budget % (1 << kBits), std::min(static_cast<int>(set_.budget >> kBits), kBits)};
+  }
 
   void show() {
     const auto event = [&](char letter, std::uint64_t value) {
@@ -125,19 +142,23 @@ class Block {
 
   void advance(Ticks skip) {
     const bool turns = now_.idle ? busy_ : !busy_ && !updating();
+    const Ticks passing = skip + (!turns && now_.clock % set_.tick == 0 ? 1 : 0);
+    now_.sleep && !now_.slept ? now_.debt.charge(budget()) : now_.debt.repay(passing);
     now_.slept |= now_.sleep;
-    now_.sleep = !turns && decided() && now_.clock > Agent::kDecidedAt &&
-                 now_.choice.timeout != kNoTimeout && now_.ticks >= now_.timeout;
+    const bool due = !turns && decided() && now_.clock > Agent::kDecidedAt &&
+                     now_.choice.timeout != kNoTimeout && now_.ticks >= now_.timeout;
+    now_.sleep = due && (now_.sleep || !held_);
+    if (due && !now_.sleep) now_.timeout = now_.ticks;
     if (now_.idle && now_.clock + 1 == Agent::kDecidedAt) now_.winner = now_.choice.winner;
     if (now_.idle && now_.clock == Agent::kDecidedAt) {
       const Ticks own = now_.choice.timeout == kNoTimeout ? kBreakEven : now_.choice.timeout;
-      now_.timeout = std::max(own, set_.min_timeout);
+      now_.timeout = std::max(own, least_);
     }
     if (now_.step == kLastStep - 1) finish_update();
     now_.step = std::min(now_.step + 1, kNoStep);
 
     if (!turns) {
-      now_.ticks = std::min(now_.ticks + skip + (now_.clock % set_.tick == 0 ? 1 : 0), kMaxTicks);
+      now_.ticks = std::min(now_.ticks + passing, kMaxTicks);
       ++now_.clock;
       return;
     }
@@ -177,13 +198,15 @@ class Block {
   bool write(std::uint32_t offset, std::uint32_t data) {
     const bool fits = data <= POISE_POWER_MOST_VALUE;
     if (offset == POISE_POWER_CONTROL) {
-      set_.enabled = (data & POISE_POWER_CONTROL_ENABLE) != 0;
-      if ((data & POISE_POWER_CONTROL_CLEAR) != 0) totals_ = {};
+      set_.enabled = (data & POISE_POWER_CONTROL_ENABLE) != 0 || (set_.enabled && (data & 4) != 0);
+      if ((data & 2) != 0) totals_ = {};
     } else if (offset == POISE_POWER_TICK && fits && data >= POISE_POWER_LEAST_TICK &&
                !set_.enabled) {
       set_.tick = data;
     } else if (offset == POISE_POWER_MIN_TIMEOUT && fits) {
       set_.min_timeout = data;
+    } else if (offset == POISE_POWER_BUDGET && fits && !set_.enabled) {
+      set_.budget = data;
     } else {
       return false;
     }
@@ -200,9 +223,11 @@ class Block {
         {POISE_POWER_MIN_TIMEOUT, set_.min_timeout},
         {POISE_POWER_STATUS, now_.winner << 8 | (now_.idle ? POISE_POWER_STATUS_IDLE : 0) |
                                  (decided() ? POISE_POWER_STATUS_DECIDED : 0) |
-                                 (now_.sleep ? POISE_POWER_STATUS_SLEEP : 0)},
+                                 (now_.sleep ? POISE_POWER_STATUS_SLEEP : 0) |
+                                 (held_ ? POISE_POWER_STATUS_HELD : 0)},
         {POISE_POWER_TIMEOUT, now_.timeout},
         {POISE_POWER_REWARD, now_.agent.reward()},
+        {POISE_POWER_BUDGET, set_.budget},
         {POISE_POWER_ENERGY_TIMEOUT, totals_[0]},
         {POISE_POWER_ENERGY_GREEDY, totals_[1]},
         {POISE_POWER_ENERGY_ADAPTIVE, totals_[2]},
@@ -219,6 +244,8 @@ class Block {
   fmt::ostream& events_;
   Settings at_reset_;
   Settings set_;
+  Ticks least_;  ///< It and `held_` follow the debt a clock later.
+  bool held_ = false;
   Running now_;
   std::array<std::uint32_t, 7> totals_{};
   std::optional<Transfer> transfer_;

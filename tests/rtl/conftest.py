@@ -18,10 +18,11 @@ def pytest_terminal_summary(terminalreporter):
     lines = sorted(recorded["fit"])
     for key in sorted(periods):
         lines.append(f"{', '.join(key)}: {periods[key]} periods, {decisions[key]} decisions match")
-    if ratios := recorded["energy"]:
-        mean, worst = geometric_mean(ratios), max(ratios)
-        lines.append(
-            f"idle energy over learn's, {len(ratios)} pairs: {mean:.3f}, worst {worst:.3f}"
-        )
+    for name, label in (("energy", "idle energy"), ("budgeted energy", "energy within budgets")):
+        if ratios := recorded[name]:
+            mean, worst = geometric_mean(ratios), max(ratios)
+            lines.append(
+                f"{label} over learn's, {len(ratios)} pairs: {mean:.3f}, worst {worst:.3f}"
+            )
     for line in lines:
         terminalreporter.write_line(line)

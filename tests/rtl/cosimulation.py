@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,6 +13,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = Path(os.environ.get("POISE_BUILD", ROOT / "build")).resolve()
+SAMPLE = ROOT / "examples/power/home-nas.csv"
 POLICIES = pytest.mark.parametrize("policy", ["learn", "sarsa"])
 
 
@@ -25,15 +28,20 @@ def output(*command):
     return subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout
 
 
-def run_vhdl(bench, policy, stem, *generics):
-    # Registers that need no reset are unknown until their first use, which numeric_std warns of.
+def run_vhdl(bench, policy, stem, *generics, stop_at="warning"):
+    # Any warning stops it, such as numeric_std's about a register that holds nothing yet.
     return output(
-        bench, f"-gpolicy={policy}", f"-gstem={stem}", *generics, "--ieee-asserts=disable"
+        bench, f"-gpolicy={policy}", f"-gstem={stem}", *generics, f"--assert-level={stop_at}"
     )
 
 
 def run_verilog(policy, stem):
     return output(BUILD / f"rtl/verilated_{policy}/bench", stem)
+
+
+def power(*arguments):
+    command = [BUILD / "poise", "power", *map(str, arguments), "--json"]
+    return json.loads(subprocess.check_output(command))
 
 
 def write_vectors(stem, policy, *scenario):
@@ -64,6 +72,29 @@ def cosimulate(vhdl_bench, tmp_path, record_property):
     return run
 
 
+@pytest.fixture
+def follow(cosimulate, tmp_path):
+    """Holds the block, as `registers` sets it, to each timeout in the program's timeline."""
+
+    def run(policy, trace, device, *options, clock=24e6, simulator=False, vhdl=True):
+        timeline = tmp_path / "timeline.csv"
+        name = {"learn": "learn-small", "sarsa": "sarsa-fixed"}[policy]
+        common = ["--device", device, "--policy", name, *options]
+        if simulator:
+            values = power("registers", *common, "--clock", clock)
+            result = power("simulate", trace, *common, "--timeline", timeline)
+        else:
+            traced = ["--trace", trace, "--timeline", timeline]
+            values = power("registers", *common, "--clock", clock, *traced)
+            result = values["simulation"]
+        registers = [values[key] for key in ("tick_clocks", "min_timeout_ticks", "budget")]
+        summary = cosimulate(policy, "timeline", *registers, clock, timeline, vhdl=vhdl)
+        assert summary["sleeps"] == result["policies"][name]["wakeups"]
+        return result["policies"]
+
+    return run
+
+
 @POLICIES
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_workloads_match(cosimulate, policy, seed):
@@ -86,16 +117,58 @@ def test_random_pins_and_transfers_match(cosimulate, policy):
     cosimulate(policy, "pins", 2, 30_000, vhdl=False)
 
 
+@pytest.mark.parametrize("device", [path.stem for path in sorted(ROOT.glob("devices/*.toml"))])
+def test_it_does_what_the_simulator_shows(follow, device):
+    # The simulator's tick is in nanoseconds unless break-even is over 1.024 s.
+    clock = 24e6 if device in ("fujitsu", "hp", "ibm", "nas") else 1e9
+    follow("learn", SAMPLE, device, clock=clock, simulator=True, vhdl=device == "ibm")
+    for cycles in ("inf", 5000) if device != "mcu" else ():
+        options = ["--cycles-per-day", cycles, "--delay-price", 0.5]
+        follow("learn", SAMPLE, device, *options, clock=clock, simulator=True, vhdl=False)
+
+
 @POLICIES
-def test_the_sample_trace_matches(cosimulate, policy):
-    cosimulate(policy, "trace", ROOT / "examples/power/home-nas.csv", "nas")
+def test_it_does_what_registers_shows(follow, policy):
+    options = ["--state", "sleep", "--min-timeout", 20, "--cycles-per-day", 12]
+    follow(policy, SAMPLE, "fujitsu", *options, clock=32768 * 16, vhdl=False)
+
+
+@POLICIES
+@pytest.mark.parametrize("cycles", [2, 27, 328])
+def test_a_device_that_invites_sleep_keeps_its_budget(follow, tmp_path, policy, cycles):
+    dice, times = random.Random(cycles), [0.0]
+    while times[-1] < 4 * 86_400:
+        times.append(times[-1] + dice.uniform(0.4, 0.8) * 86_400 / max(cycles, 10))
+    trace = tmp_path / "trace.csv"
+    trace.write_text("time_s\n" + "".join(f"{time}\n" for time in times))
+    policies = follow(policy, trace, "ibm", "--cycles-per-day", cycles, vhdl=cycles == 27)
+    assert 0.75 * cycles < next(iter(policies.values()))["most_cycles_in_a_day"] <= cycles
+
+
+GENERICS = ["-greset_enable=true", "-greset_tick=5", "-greset_min_timeout=4500"]
+GENERICS += ["-greset_budget=200"]
 
 
 @POLICIES
 def test_it_runs_from_its_generics_alone(vhdl_bench, tmp_path, policy):
-    assert write_vectors(tmp_path / "vectors", policy, "alone", 5, 4500)["periods"] == 2
-    generics = ["-greset_enable=true", "-greset_tick=5", "-greset_min_timeout=4500"]
-    assert run_vhdl(vhdl_bench, policy, tmp_path / "vectors", *generics).endswith(": matched\n")
+    assert write_vectors(tmp_path / "vectors", policy, "alone", 5, 4500, 200)["periods"] == 2
+    assert run_vhdl(vhdl_bench, policy, tmp_path / "vectors", *GENERICS).endswith(": matched\n")
+
+
+def test_the_verilog_follows_its_generics_when_they_change(tmp_path):
+    for target, generics in (("poise_power_sarsa.v", []), ("verilated_sarsa/bench", GENERICS)):
+        make = ["make", "-C", ROOT / "rtl", f"OUT={tmp_path}", f"GENERICS={' '.join(generics)}"]
+        subprocess.run([*make, "OPT_FAST=-O0", tmp_path / target], check=True)
+    write_vectors(tmp_path / "vectors", "sarsa", "alone", 5, 4500, 200)
+    assert output(tmp_path / "verilated_sarsa/bench", tmp_path / "vectors") == "matched\n"
+
+
+@POLICIES
+def test_the_verilog_marks_the_synchroniser(policy):
+    verilog = (BUILD / f"rtl/poise_power_{policy}.v").read_text()
+    first, second = re.findall(r'\(\* async_reg = "true" \*\) reg (\w+);', verilog)
+    assert f"{first} <= active;" in verilog
+    assert f"{second} <= sampled;" in verilog
 
 
 DISK, FLASH, NETWORK = (2.4, 17.6, 64), (0.3, 2.4), (0.3, 1)
@@ -116,17 +189,30 @@ UNDER_GHDL = ("msr_wdev_1.csv", "nexus5_facebook.csv", "energybox_chunks3.pcap")
 
 @pytest.mark.parametrize("name", BREAK_EVENS_S)
 def test_real_traces_match_and_cost_what_learn_does(
-    cosimulate, shared, tmp_path, record_property, name
+    follow, shared, tmp_path, record_property, name
 ):
     trace, device = shared / "power/traces" / name, tmp_path / "device.toml"
     for seconds in BREAK_EVENS_S[name]:
         states = f"[[states]]\npower_w = 1\n[[states]]\npower_w = 0\nwake_j = {seconds}\n"
         device.write_text("active_w = 1\n" + states)
         vhdl = name in UNDER_GHDL and seconds == BREAK_EVENS_S[name][-1]
-        ratio = cosimulate("learn", "trace", trace, device, vhdl=vhdl)["idle_energy_over_learn"]
+        policies = follow("learn", trace, device, vhdl=vhdl)
+        idle_j = {name: row["energy_j"] - row["active_s"] for name, row in policies.items()}
+        ratio = idle_j["learn-small"] / idle_j["learn"]
         record_property("energy", ratio)
         assert ratio < 1.05
-        cosimulate("sarsa", "trace", trace, device, vhdl=vhdl)
+        follow("sarsa", trace, device, vhdl=vhdl)
+
+
+@pytest.mark.parametrize("name", ["hp_workstation_week.csv", "msr_rsrch_1.csv", "msr_wdev_1.csv"])
+def test_real_weeks_match_within_the_disks_budgets(follow, shared, record_property, name):
+    trace = shared / "power/traces" / name
+    for device in ("fujitsu", "hp", "ibm", "nas"):
+        block = follow("learn", trace, device, simulator=True, vhdl=False)["learn-small"]
+        values = power("registers", "--device", device, "--clock", "24MHz", "--trace", trace)
+        ratio = block["energy_j"] / values["simulation"]["policies"]["learn"]["energy_j"]
+        record_property("budgeted energy", ratio)
+        assert ratio < 1.2
 
 
 @POLICIES
@@ -163,14 +249,15 @@ def test_a_decision_takes_at_most_256_clocks(tmp_path):
 FAULTS = [
     ("learn", "idle_time", "busy     <= sampled", "busy <= active"),
     ("learn", "idle_time", "saturating_add(length, advance)", "length + advance"),
-    ("learn", "cost", "length >= timeout", "length > timeout"),
+    ("learn", "cost", "exceeds(timeout, length) = '0'", "length > timeout"),
     ("learn", "memory", "when sum(32)", "when false"),
     ("learn", "table", "forwards and", "false and"),
-    ("learn", "command", "length >= actual", "length > actual"),
+    ("learn", "command", "not exceeds(actual, length)", "exceeds(length, actual)"),
+    ("learn", "budget", "number(limit_log) <= place", "number(limit_log) = place"),
     ("learn", "registers", "and not updating", ""),
     ("learn", "history", "rest_grade     : grade_t := 25", "rest_grade : grade_t := 24"),
     ("learn", "nearness", "age_distances(5)", "age_distances(4)"),
-    ("learn", "cases", "age < size", "age <= size"),
+    ("learn", "cases", "< number(size)", "<= number(size)"),
     ("learn", "choice", "endless : natural := 3", "endless : natural := 2"),
     ("learn", "guard", "credit + 64 *", "credit + 63 *"),
     ("learn", "learn", "steps(0) and counts", "steps(0)"),
@@ -188,7 +275,8 @@ def test_a_fault_is_caught(tmp_path, policy, unit, right, wrong):
     assert path.read_text().count(right) == 1
     path.write_text(path.read_text().replace(right, wrong))
     write_vectors(tmp_path / "vectors", policy, "corners")
-    assert "mismatch: " in run_vhdl(build_bench(rtl, tmp_path), policy, tmp_path / "vectors")
+    bench = build_bench(rtl, tmp_path)
+    assert "mismatch: " in run_vhdl(bench, policy, tmp_path / "vectors", stop_at="failure")
 
 
 @POLICIES

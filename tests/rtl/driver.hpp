@@ -2,7 +2,9 @@
 
 #include <fmt/os.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "poise_power.h"
@@ -50,24 +52,48 @@ class Driver {
   }
 
   /// By default no tick passes but those that are skipped.
-  void start(std::uint32_t tick = POISE_POWER_MOST_VALUE, Ticks min_timeout = 0) {
+  void start(std::uint32_t tick = POISE_POWER_MOST_VALUE, Ticks min_timeout = 0,
+             std::uint32_t budget = 0) {
     write(POISE_POWER_CONTROL, 0);
+    write(POISE_POWER_BUDGET, budget);
     write(POISE_POWER_TICK, tick);
     write(POISE_POWER_MIN_TIMEOUT, min_timeout);
     write(POISE_POWER_CONTROL, POISE_POWER_CONTROL_ENABLE | POISE_POWER_CONTROL_CLEAR);
     wait_for_bus();
   }
 
-  /// A busy period and an idle one, of so many ticks, in the fewest clocks. Gives the timeout.
-  Ticks period(Ticks busy, Ticks length) {
-    hold_until(true, [&] { return !block_.idle() && block_.period_clock() > 1; });
-    if (busy > 0) skip(busy);
+  /// A busy period and an idle one, of so many ticks, in the fewest clocks.
+  void period(Ticks busy, Ticks length) {
+    work(busy);
     const bool matters = length >= LearnAgent::Scale::kLeast;
     hold_until(false, [&] {
       return block_.idle() && block_.period_clock() > (matters ? Agent::kDecidedAt : 1);
     });
-    if (length > 0) skip(length);
-    return block_.timeout();
+    pass(length);
+  }
+
+  /// The same, but it stops a tick before the block should sleep and again at that tick, so that
+  /// hardware which is a tick out fails. Gives that timeout, unless the period ends undecided.
+  std::optional<Ticks> timed_period(std::int64_t busy, std::int64_t length) {
+    work(busy);
+    if (Agent::kForecasts && length < LearnAgent::Scale::kLeast) {
+      period(0, static_cast<Ticks>(length));
+      return std::nullopt;
+    }
+    hold_until(false, [&] { return block_.idle() && block_.period_clock() > Agent::kDecidedAt; });
+    const Ticks timeout = block_.sleeps_at();
+    if (length >= timeout) {
+      if (timeout > 0) {
+        pass(timeout - 1);
+        hold(false, 3);
+        pass(1);
+      }
+      hold_until(false, [&] { return block_.asleep(); });
+      hold(false, 1);
+      length -= timeout;
+    }
+    pass(length);
+    return timeout;
   }
 
   void hold_until(bool active, const auto& done) {
@@ -78,6 +104,17 @@ class Driver {
   }
 
  private:
+  void pass(std::int64_t ticks) {
+    for (; ticks > 0; ticks -= kMaxTicks) {
+      skip(static_cast<Ticks>(std::min<std::int64_t>(ticks, kMaxTicks)));
+    }
+  }
+
+  void work(std::int64_t ticks) {
+    hold_until(true, [&] { return !block_.idle() && block_.period_clock() > 1; });
+    pass(ticks);
+  }
+
   void wait_for_bus() {
     if (block_.transferring()) hold_until(active_, [&] { return !block_.transferring(); });
   }

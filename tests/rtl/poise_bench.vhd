@@ -13,7 +13,8 @@ entity poise_bench is
     stem              : string;
     reset_enable      : boolean := false;
     reset_tick        : natural := 2 ** 24 - 1;
-    reset_min_timeout : natural := 0
+    reset_min_timeout : natural := 0;
+    reset_budget      : natural := 0
   );
 end entity poise_bench;
 
@@ -46,7 +47,8 @@ begin
       policy            => policy,
       reset_enable      => reset_enable,
       reset_tick        => reset_tick,
-      reset_min_timeout => reset_min_timeout
+      reset_min_timeout => reset_min_timeout,
+      reset_budget      => reset_budget
     )
     port map (
       clk        => clk,

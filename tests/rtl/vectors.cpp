@@ -1,21 +1,20 @@
 // Writes STEM.script and STEM.events for the benches, and prints a summary as JSON.
 //
 //     rtl_vectors STEM learn|sarsa corners
-//     rtl_vectors STEM learn|sarsa alone RESET_TICK RESET_MIN_TIMEOUT
+//     rtl_vectors STEM learn|sarsa alone RESET_TICK RESET_MIN_TIMEOUT RESET_BUDGET
 //     rtl_vectors STEM learn|sarsa holds IDLE_CLOCKS BUSY_CLOCKS IDLE_CLOCKS...
 //     rtl_vectors STEM learn|sarsa pins|periods SEED COUNT
-//     rtl_vectors STEM learn|sarsa trace FILE DEVICE
+//     rtl_vectors STEM learn|sarsa timeline TICK MIN_TIMEOUT BUDGET CLOCK_HZ FILE
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <exception>
+#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "poise/core/random.hpp"
-#include "power/hardware.hpp"
-#include "power/runner.hpp"
 #include "rtl/driver.hpp"
 #include "support/json.hpp"
 
@@ -30,14 +29,16 @@ std::uint32_t any_size(Random& random, int bits) {
 void refused_writes(auto& driver) {
   driver.read_all();
   for (const std::uint32_t value : {0U, 3U, 4U, 0xFFFFFFU, 0x1000004U, 0x80000004U}) {
-    for (const std::uint32_t offset : {POISE_POWER_TICK, POISE_POWER_MIN_TIMEOUT, POISE_POWER_ID,
-                                       POISE_POWER_PERIODS, POISE_POWER_Q(0, 1)}) {
+    for (const std::uint32_t offset :
+         {POISE_POWER_TICK, POISE_POWER_MIN_TIMEOUT, POISE_POWER_BUDGET, POISE_POWER_ID,
+          POISE_POWER_PERIODS, POISE_POWER_Q(0, 1)}) {
       driver.write(offset, value);
       driver.begin({.offset = offset});
     }
   }
   driver.start();
   driver.write(POISE_POWER_TICK, 100);
+  driver.write(POISE_POWER_BUDGET, 100);
   driver.read_all();
 }
 
@@ -73,6 +74,43 @@ void transfers_in_updates(auto& driver) {
       driver.hold(true, 20);
       driver.begin({.offset = POISE_POWER_ENERGY_ACTUAL});
     }
+  }
+}
+
+/// Every value of CONTROL's three bits, written to a running block and to a stopped one.
+void controls(auto& driver) {
+  for (std::uint32_t bits = 0; bits < 16; ++bits) {
+    driver.start();
+    driver.period(0, 9000);
+    driver.hold(true, 20);
+    if (bits >= 8) driver.write(POISE_POWER_CONTROL, 0);
+    driver.write(POISE_POWER_CONTROL, bits % 8);
+    for (const std::uint32_t offset :
+         {POISE_POWER_CONTROL, POISE_POWER_REWARD, POISE_POWER_PERIODS}) {
+      driver.begin({.offset = offset});
+    }
+  }
+}
+
+/// Debts that reach each limit, with the minimum timeout at both ends of its range.
+void budgets(auto& driver) {
+  for (const int limit_log : {0, 7, 12, 18, 19, 31}) {
+    const SleepBudget budget{std::min<std::int64_t>(3000LL << limit_log >> 9, (1 << 19) - 1),
+                             limit_log};
+    driver.start(POISE_POWER_MOST_VALUE, limit_log == 18 ? kMaxTicks - 100 : 10, budget.word());
+    for (int period = 0; period < 6; ++period) {
+      driver.hold_until(true, [&] { return !driver.block().idle(); });
+      driver.hold_until(false, [&] { return driver.block().decided(); });
+      driver.hold(false, 2);
+      driver.begin({.offset = POISE_POWER_STATUS});
+      const Ticks timeout = std::min(driver.block().sleeps_at(), kMaxTicks);
+      for (const Ticks ticks : {timeout - std::min(timeout, 1U), 1U}) {
+        driver.skip(ticks);
+        driver.hold(false, 4);
+      }
+    }
+    driver.hold(true, 20);
+    driver.read_all();
   }
 }
 
@@ -133,15 +171,14 @@ void random_pins(auto& driver, Random random, int count) {
   for (int period = 0; period < count; ++period) {
     if (period % 400 == 0) {
       if (random.below(2) == 0) driver.reset();
-      driver.start(POISE_POWER_LEAST_TICK + random.below(3));
+      const SleepBudget budget{any_size(random, 11), static_cast<int>(random.below(12))};
+      driver.start(POISE_POWER_LEAST_TICK + random.below(3), 0, budget.word());
     }
     for (const bool level : {true, false}) {
       const std::uint32_t dice = random.below(100);
       if (dice < 30) driver.begin({.offset = 4 * random.below(dice < 20 ? 16 : 64)});
       if (dice == 30) driver.write(POISE_POWER_MIN_TIMEOUT, any_size(random, 9));
-      if (dice == 31) {
-        driver.write(POISE_POWER_CONTROL, POISE_POWER_CONTROL_ENABLE | POISE_POWER_CONTROL_CLEAR);
-      }
+      if (dice == 31) driver.write(POISE_POWER_CONTROL, POISE_POWER_CONTROL_CLEAR);
       if (dice == 32) driver.glitch();
       driver.hold(level, 1 + any_size(random, level ? 7 : dice > 97 ? 16 : 11));
     }
@@ -167,40 +204,31 @@ void random_periods(auto& driver, Random random, int count) {
   }
 }
 
-/// The simulator runs the block's policy on the device, and the block sees the same periods. So the
-/// energy is the hardware's, if the events match.
-template <class Agent>
-Json replay(Driver<Agent>& driver, const std::string& path, const std::string& device_name) {
-  constexpr bool kLearns = Agent::kForecasts;
-  const HardwareSetup setup = hardware_setup(
-      load_device(device_name),
-      {.clock_hz = 24e6, .policy = kLearns ? PolicyKind::kLearn : PolicyKind::kSarsa});
-  const Ladder full_ladder = make_ladder(setup.device.states);
-  Ladder ladder = full_ladder;
-  ladder.tick = to_nanos(setup.tick_s);
-  ladder.steps[0].break_even = ladder.steps[0].stake = kBreakEven * ladder.tick;
-
-  driver.start();
-  Nanos busy_since = 0;
-  const auto follow = [&](const Decision& decision) {
-    const Ticks timeout = driver.period(ticks_before(ladder, decision.start - busy_since),
-                                        ticks_before(ladder, decision.length));
-    busy_since = decision.start + decision.length;
-    if (kLearns && timeout * ladder.tick != decision.timeouts[0]) {
-      throw std::logic_error("the block's timeout is not the simulator's");
+/// Gives the block the periods of a --timeline file, and throws unless its timeouts are the file's.
+/// Returns how often it slept.
+int replay(auto& driver, Nanos tick, const std::string& path) {
+  const auto ticks_in = [&](Nanos time) { return std::max<Nanos>(time - 1, 0) / tick; };
+  std::ifstream file(path);
+  std::string row;
+  std::getline(file, row);
+  int sleeps = 0;
+  for (Nanos busy_since = 0; std::getline(file, row);) {
+    // From the end, since the trace's name may hold a comma.
+    const auto time = [&](int from_last) {
+      std::size_t comma = row.size();
+      while (from_last-- >= 0) comma = row.rfind(',', comma - 1);
+      return row[comma + 1] == ',' ? kNever : to_nanos(std::stod(row.substr(comma + 1)));
+    };
+    const Nanos start = time(5);
+    const Nanos length = time(4);
+    const auto timeout = driver.timed_period(ticks_in(start - busy_since), ticks_in(length));
+    busy_since = start + length;
+    if (timeout && (*timeout == kNoTimeout ? kNever : *timeout * tick) != time(3)) {
+      throw std::runtime_error(fmt::format("the block waits {} ticks in {}", *timeout, row));
     }
-  };
-  const auto block = make_runner(kLearns ? PolicyKind::kLearnSmall : PolicyKind::kSarsaFixed,
-                                 setup.device, ladder, {}, follow);
-  const auto full = make_runner(PolicyKind::kLearn, setup.device, full_ladder);
-  read_trace(path, {}, [&](auto periods) {
-    block->feed(periods);
-    full->feed(periods);
-  });
-  const auto idle_j = [&](const Outcome& outcome) {
-    return outcome.energy_j - outcome.active_s * setup.device.active_w;
-  };
-  return idle_j(block->outcome()) / idle_j(full->outcome());
+    sleeps += driver.block().asleep() ? 1 : 0;
+  }
+  return sleeps;
 }
 
 template <class Agent>
@@ -209,18 +237,23 @@ Json write_vectors(const std::vector<std::string>& arguments) {
   const auto number = [&](int at) {
     return static_cast<std::uint32_t>(std::stoul(arguments.at(at)));
   };
-  Driver<Agent> driver(arguments.at(0),
-                       scenario == "alone" ? Settings{true, number(3), number(4)} : Settings{});
+  Driver<Agent> driver(arguments.at(0), scenario == "alone"
+                                            ? Settings{true, number(3), number(4), number(5)}
+                                            : Settings{});
   Json summary;
   if (scenario == "corners") {
     refused_writes(driver);
     boundaries(driver);
     interruptions(driver);
     transfers_in_updates(driver);
+    controls(driver);
+    budgets(driver);
     resets(driver);
     saturation(driver);
-  } else if (scenario == "trace") {
-    summary["idle_energy_over_learn"] = replay(driver, arguments.at(3), arguments.at(4));
+  } else if (scenario == "timeline") {
+    driver.start(number(3), number(4), number(5));
+    const Nanos tick = to_nanos(number(3) / std::stod(arguments.at(6)));
+    summary["sleeps"] = replay(driver, tick, arguments.at(7));
   } else if (scenario == "alone") {
     for (const bool level : {false, true, false}) driver.hold(level, 30'000);
     driver.reset();

@@ -75,6 +75,8 @@ struct Ladder {
   int first_wearing = 0;  ///< This step and all deeper ones use a cycle; `count` if none does.
   std::uint32_t cycles_per_day = kNoBudget;
   Nanos tick = 1;
+  int main_step = 0;     ///< The one that saves the most power.
+  Nanos sole_stake = 1;  ///< Its state's, were that the only sleep state, as it is for hardware.
   std::array<Step, kMaxSteps> steps{};
 
   [[nodiscard]] constexpr bool has_budget() const {
@@ -138,6 +140,14 @@ constexpr Ladder make_ladder(std::span<const State> states, const Limits& limits
   for (int step = 0; step < ladder.count; ++step) {
     ladder.steps[step].saving =
         std::max(1, static_cast<int>(256 * saving_w[step] / saving_w[most]));
+  }
+  ladder.main_step = static_cast<int>(most);
+  if (const int sole = ladder.steps[most].state; sole != 0) {
+    const double saved_w = states[0].power_w - states[sole].power_w;
+    const double crossing_s = (overhead(sole) - overhead(0)) / saved_w;
+    const Nanos even = std::max(to_nanos(crossing_s), to_nanos(states[sole].round_trip_s()));
+    ladder.sole_stake =
+        std::max({to_nanos(crossing_s - overlap(sole) / saved_w), even / 16, Nanos{1}});
   }
   // The scale must also reach the deepest step, and the long timeouts of a tight budget.
   const Nanos scale = std::max({ladder.steps[most].break_even, break_even / 500,
