@@ -29,6 +29,7 @@ struct Pack {
 /// For an observation's few values, a general vector loop would spend longer on its checks.
 template <class Function>
 constexpr void for_in_fours(int total, const Function& function) {
+  if (total == 4) return function(0, std::integral_constant<int, 4>{});
   int first = 0;
   for (; first + 4 <= total; first += 4) function(first, std::integral_constant<int, 4>{});
   for (int rest = 0; rest < 3 && first < total; ++rest)

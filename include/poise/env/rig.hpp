@@ -145,8 +145,10 @@ class Rig {
 
     const float lean = math::abs(state.motion[0]);
     const bool at_stop = math::abs(state.motion[2]) >= state.track_end;
-    const float chatter = math::abs(state.command(0) - state.command(1)) / 2;
-    const float penalty = settings_.chatter_penalty * chatter + (at_stop ? 5.0F : 0.0F);
+    float penalty = at_stop ? 5.0F : 0.0F;
+    if (settings_.chatter_penalty > 0) {
+      penalty += settings_.chatter_penalty * (math::abs(state.command(0) - state.command(1)) / 2);
+    }
     return {1 / (1 + lean) - penalty, at_stop || !(lean < settings_.angle_limit_rad)};
   }
 

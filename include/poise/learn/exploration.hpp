@@ -33,7 +33,8 @@ class Exploration {
         slope_(settings.steps > 0
                    ? (settings.end - settings.start) / static_cast<float>(settings.steps)
                    : 0),
-        log_hold_(math::log(static_cast<float>(settings.hold) + 1)) {}
+        log_hold_(math::log(static_cast<float>(settings.hold) + 1)),
+        constant_(settings.steps == 0 && settings.warmup_steps == 0 && settings.warmup_episodes == 0 && settings.decay == 1) {}
 
   constexpr void reset(Random random) {
     *this = Exploration(settings_, actions_);
@@ -56,9 +57,9 @@ class Exploration {
 
   /// Moves the schedule past one step.
   constexpr void advance(bool ends_episode) {
-    if (warming_up()) warm_steps_ = steps_ + 1;
+    if (!constant_ && warming_up()) warm_steps_ = steps_ + 1;
     ++steps_;
-    if (episodes_ >= settings_.decay_after_episodes) {
+    if (!constant_ && episodes_ >= settings_.decay_after_episodes) {
       // Stop short of denormal numbers, which are slow and which some machines flush.
       decayed_ = decayed_ > 1e-30F ? decayed_ * settings_.decay : 0;
     }
@@ -69,6 +70,7 @@ class Exploration {
   }
 
   [[nodiscard]] constexpr float epsilon() const {
+    if (constant_) return settings_.end;
     if (warming_up()) return 1;
     const std::int64_t elapsed = steps_ - warm_steps_;
     if (elapsed >= settings_.steps) return settings_.end * decayed_;
@@ -98,6 +100,8 @@ class Exploration {
   int actions_;
   float slope_;
   float log_hold_;
+  /// With no schedule to follow, a step of a small table is a tenth shorter.
+  bool constant_;
 
   Random random_;
   std::int64_t steps_ = 0;

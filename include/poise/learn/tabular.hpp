@@ -66,7 +66,7 @@ class Tabular {
   // be left out when the observation is the last transition's next one.
 
   constexpr void observe(const float* observation) {
-    Step& step = at(now_);
+    Step& step = *current_;
     if (std::equal(observation, observation + inputs_, step.observation.begin())) return;
     place(step, observation);
     planned_ = kNoPlan;
@@ -75,7 +75,7 @@ class Tabular {
 
   constexpr int choose() {
     if (planned_ != kNoPlan) return planned_;
-    const Step& step = at(now_);
+    const Step& step = *current_;
     const int random = exploration_.choose();
     if (random == Exploration::kGreedy) {
       chosen_ = table_.best(step.tiles);
@@ -83,19 +83,20 @@ class Tabular {
     }
     // What follows a random action says nothing about the greedy policy before it.
     if (!sarsa_ && traced_ > 0 && random != table_.best(step.tiles).action) traced_ = 0;
+    chosen_ = {random, table_.value(step.tiles, random)};
     return random;
   }
 
   constexpr void observe_next(const Transition& transition) {
-    at(now_).action = transition.action;
-    Step& next = at(now_ + 1);
+    current_->action = transition.action;
+    Step& next = *next_;
     place(next, transition.next_observation);
     table_.prefetch(next.tiles);
   }
 
   constexpr void update(const Transition& transition) {
-    const Step& step = at(now_);
-    const Step& next = at(now_ + 1);
+    const Step& step = *current_;
+    const Step& next = *next_;
     const float target =
         td_target(scale_.reward(transition.reward, transition.terminated), scale_.discount(),
                   scale_.bounded(next_value(next)), transition.terminated);
@@ -104,18 +105,17 @@ class Tabular {
     chosen_ = {kNoPlan};
     loss_ = (target - value) * (target - value);
     float change = td_step(value, target, rate_);
-    for (std::uint32_t age = 0; age <= traced_; ++age, change *= fade_) {
+    table_.add(step.tiles, step.action, change);
+    for (std::uint32_t age = 1; age <= traced_; ++age) {
       const Step& earlier = at(now_ - age);
-      table_.add(earlier.tiles, earlier.action, change);
+      table_.add(earlier.tiles, earlier.action, change *= fade_);
     }
 
-    ++now_;
+    current_ = next_;
+    next_ = &at(++now_ + 1);
     traced_ = std::min(traced_ + 1, ring_ - 2);
     exploration_.advance(transition.ends_episode());
-    if (transition.ends_episode()) {
-      traced_ = 0;
-      planned_ = kNoPlan;
-    }
+    if (transition.ends_episode()) break_off();
   }
 
   /// Call this when an episode is given up between two steps, so that the next is not joined to it.
@@ -158,6 +158,8 @@ class Tabular {
   }
 
   constexpr void restored() {
+    current_ = &at(now_);
+    next_ = &at(now_ + 1);
     chosen_ = {kNoPlan};
     for (std::uint32_t i = 0; i < ring_; ++i) {
       table_.locate(steps_[i].observation.data(), steps_[i].tiles);
@@ -214,10 +216,12 @@ class Tabular {
   Step* steps_;
 
   std::uint32_t now_ = 0;
+  Step* current_ = nullptr;
+  Step* next_ = nullptr;
   std::uint32_t traced_ = 0;
   std::int32_t planned_ = kNoPlan;
   float loss_ = 0;
-  /// The greedy choice since the last update, whose value need not be summed again.
+  /// The choice since the last update, whose value need not be summed again.
   QTable::Choice chosen_ = {kNoPlan};
 };
 
