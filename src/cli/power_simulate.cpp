@@ -109,7 +109,7 @@ void add_reading_options(CLI::App& command, power::TraceOptions& options) {
   add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
       ->check(number_between(0, 100))
       ->capture_default_str();
-  add("--disk", options.disk, "The disk to keep, in an MSR or blkparse trace of several");
+  add("--disk", options.disk, "The disk to keep, in a trace of several");
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ SweepPlan SweepPlan::read(const std::filesystem::path& folder) {
   constexpr std::size_t kMaxBytes = 1 << 27;
   const std::string path = folder / kPlanName;
   try {
-    const Json stored = Json::parse(read_file(path, kMaxBytes));
+    const Json stored = parse_json(read_file(path, kMaxBytes));
     if (stored.at("format") != kSweepFormat) {
       throw InputError("{} is not in format {}; a later Poise may read it", path, kSweepFormat);
     }

@@ -111,7 +111,7 @@ void read_journals(const std::filesystem::path& folder, const SweepPlan& plan,
     for_whole_lines(entry, [&](const std::string& line) {
       ++line_number;
       try {
-        const Json record = Json::parse(line);
+        const Json record = parse_json(line);
         const std::int64_t member = count_in(record.at("member"), plan.members() - 1);
         if (!seen[member]) visit(member, record);
         seen[member] = true;

@@ -20,7 +20,7 @@ inline constexpr Nanos kCycleMemory = [] {
   return log.free_at(1);
 }();
 /// The span of time by which it counts them.
-inline constexpr Nanos kQuarterHour = kCycleMemory - power::kDay;
+using power::kQuarterHour;
 
 /// What the decoders throw, with the cause.
 class DamagedState : public std::runtime_error {

@@ -113,7 +113,7 @@ std::string status_json(std::span<const DeviceStatus> devices, const Settings& s
 
 std::string shown_status(const std::string& text, Nanos boot, bool json) {
   try {
-    Json status = Json::parse(text);
+    Json status = parse_json(text);
     if (status.at("version") > kStatusVersion)
       throw InputError("the running governor is of a later release");
     status["running"] = power::to_seconds(boot) < status.at("valid_until_boot_s").get<double>();

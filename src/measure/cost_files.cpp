@@ -29,7 +29,7 @@ void save_cost(const std::filesystem::path& folder, const Json& cost) {
 
 Json read_json(const std::filesystem::path& path) {
   constexpr std::size_t kMaxBytes = 64 << 20;
-  return Json::parse(read_file(path, kMaxBytes), nullptr, false);
+  return parse_json(read_file(path, kMaxBytes), false);
 }
 
 Json summarised_cost(const std::filesystem::path& folder) {

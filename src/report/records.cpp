@@ -267,7 +267,7 @@ bool is_cost_file(const fs::path& path) {
   // Other programs' files are not worth parsing.
   const std::string text = read_file(path, kMaxBytes);
   if (text.find("sensor_period_s") == text.npos) return false;
-  const Json json = Json::parse(text, nullptr, false);
+  const Json json = parse_json(text, false);
   // A damaged one is named when it is read.
   return json.is_discarded() || json.contains("sensor_period_s");
 }

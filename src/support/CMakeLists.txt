@@ -3,6 +3,7 @@ poise_library(support
     append_log.cpp
     files.cpp
     folders.cpp
+    json.cpp
     module.cpp
     names.cpp
     text_table.cpp

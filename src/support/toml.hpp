@@ -12,6 +12,15 @@ namespace poise {
 
 /// Parses TOML; an error names `origin` and the line.
 inline toml::table parse_toml(std::string_view text, std::string_view origin) {
+  // toml++ limits the nesting of values but not of a dotted key, which could overflow the stack.
+  constexpr int kMostDots = 1000;
+  int dots = 0;
+  for (const char letter : text) {
+    if (letter == ',' || letter == '\n') dots = 0;
+    if (letter == '.' && ++dots > kMostDots) {
+      throw InputError("{} has a key of over {} parts", origin, kMostDots);
+    }
+  }
   try {
     return toml::parse(text, origin);
   } catch (const toml::parse_error& error) {

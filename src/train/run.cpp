@@ -29,7 +29,7 @@ bool among(std::string_view key, std::initializer_list<std::string_view> keys) {
 double seconds_so_far(const std::filesystem::path& summary_path) {
   constexpr std::size_t kMaxBytes = 1 << 24;
   if (!std::filesystem::exists(summary_path)) return 0;
-  const Json summary = Json::parse(read_file(summary_path, kMaxBytes), nullptr, false);
+  const Json summary = parse_json(read_file(summary_path, kMaxBytes), false);
   if (!summary.contains("seconds") || !summary["seconds"].is_number()) {
     throw InputError("{} is damaged; delete it to resume with the time counted from 0",
                      summary_path.string());

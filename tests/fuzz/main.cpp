@@ -32,7 +32,11 @@ const std::map<std::string, Target (*)()>& targets() {
       {"sweep", sweep_target},
       {"governor-settings", governor_settings_target},
       {"governor-state", governor_state_target},
-      {"sense", sense_target}};
+      {"sense", sense_target},
+      {"serial", serial_target},
+      {"rig-file", rig_file_target},
+      {"drive-log", drive_log_target},
+      {"settings", settings_target}};
   return kTargets;
 }
 

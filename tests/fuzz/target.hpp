@@ -25,6 +25,10 @@ Target sweep_target();
 Target governor_settings_target();
 Target governor_state_target();
 Target sense_target();
+Target serial_target();
+Target rig_file_target();
+Target drive_log_target();
+Target settings_target();
 
 /// A file of the source tree.
 std::string sample(const std::filesystem::path& name);

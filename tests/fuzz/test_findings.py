@@ -62,3 +62,13 @@ def test_a_format_too_large_for_an_integer(poise, tmp_path):
     path = shutil.copytree(STORED, tmp_path / "run") / "config.toml"
     path.write_text(path.read_text().replace("format = 1", "format = 1e38"))
     assert "is not in format 1" in poise.refusal("train", "--resume", "run")
+
+
+def test_deep_nesting_is_damage(poise, tmp_path):
+    nested = '{"extra": ' + "[" * 300_000 + "]" * 300_000 + ","
+    path = shutil.copytree(STORED, tmp_path / "run") / "summary.json"
+    path.write_text(path.read_text().replace("{", nested, 1))
+    assert "is damaged" in poise.refusal("train", "--resume", "run")
+    assert "summary.json" in poise.refusal("report", "run", "--out=run.html")
+    (tmp_path / "deep.toml").write_text("a." * 300_000 + "a = 1")
+    assert "over 1000 parts" in poise.refusal("train", "rig", "--config=deep.toml")

@@ -9,6 +9,8 @@
 
 namespace poise::power {
 
+inline constexpr Nanos kQuarterHour = kDay / 96;
+
 /// The sleep cycles of the last day, by quarter of an hour. A cycle is forgotten between 24 and
 /// 24.25 hours after it began, so a limit on used() holds in every window of 24 hours. A clock that
 /// steps back forgets nothing.
@@ -16,7 +18,7 @@ class CycleLog {
  public:
   /// Forgets what is over a day old.
   constexpr void advance(Nanos now) {
-    const Nanos slot = now / kSlot;
+    const Nanos slot = now / kQuarterHour;
     newest_ = std::max(newest_, slot - kSlots);
     while (newest_ < slot) {
       std::uint32_t& expired = counts_[++newest_ % kSlots];
@@ -39,13 +41,12 @@ class CycleLog {
     std::uint32_t left = used_;
     for (Nanos slot = newest_ + 1; slot <= newest_ + kSlots; ++slot) {
       left -= counts_[slot % kSlots];
-      if (left < limit) return slot * kSlot;
+      if (left < limit) return slot * kQuarterHour;
     }
     return kNever;
   }
 
  private:
-  static constexpr Nanos kSlot = kDay / 96;
   static constexpr int kSlots = 97;
 
   Nanos newest_ = 0;
@@ -69,7 +70,7 @@ class CycleDiscount {
  public:
   /// `used` is what was in use at the end of the last idle period.
   constexpr void update(Nanos now, std::uint32_t used, std::uint32_t budget) {
-    const auto quarter = static_cast<std::uint16_t>(now / (kDay / 96) % kQuarters + 1);
+    const auto quarter = static_cast<std::uint16_t>(now / kQuarterHour % kQuarters + 1);
     // A long absence says little about the days of work.
     const Nanos passed =
         quarter_ == 0 ? 0 : std::min((quarter + kQuarters - quarter_) % kQuarters, 96);
@@ -91,6 +92,7 @@ class CycleDiscount {
   static constexpr Nanos kHalving = 4096;
   static constexpr int kQuarters = 0xffff;
 
+  /// First, since the governor saves it alone.
   std::uint16_t level_ = 0;
   /// The quarter of an hour of the last update, counted in a circle from 1.
   std::uint16_t quarter_ = 0;
