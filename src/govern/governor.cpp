@@ -17,7 +17,7 @@ constexpr Nanos kSaveInterval = power::kDay / 4;
 /// In whole quarters of an hour, so that a restart does not move the cycle log's.
 Nanos time_of_day_offset(const Clocks& clocks) {
   const Nanos offset = ((clocks.wall - clocks.boot) % power::kDay + power::kDay) % power::kDay;
-  return offset - offset % kQuarterHour;
+  return offset - offset % power::kQuarterHour;
 }
 
 /// Leaves nothing for the kernel to write once the disk has gone to sleep.

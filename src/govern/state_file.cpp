@@ -19,7 +19,8 @@ constexpr FileKind kBudgetFile{"POISEBUD", 1};
 constexpr FileKind kLearnedFile{"POISELRN", 2};
 constexpr const char* kOutOfRange = "its values are out of range";
 constexpr std::size_t kBootIdBytes = 36;
-constexpr int kQuarterHours = kCycleMemory / kQuarterHour;
+using power::kQuarterHour;
+constexpr int kQuarterHours = power::CycleLog::kSlots;
 /// All but the discount at its end.
 constexpr std::size_t kPolicyBytes = 5060;
 /// Its level, without the time of its last update, which means nothing on the next boot's clock.

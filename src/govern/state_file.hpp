@@ -13,15 +13,6 @@
 /// The bytes of the governor's two files for each device. docs/governor.md gives their layout.
 namespace poise::govern {
 
-/// The longest that a CycleLog remembers a cycle.
-inline constexpr Nanos kCycleMemory = [] {
-  power::CycleLog log;
-  log.add(0);
-  return log.free_at(1);
-}();
-/// The span of time by which it counts them.
-using power::kQuarterHour;
-
 /// What the decoders throw, with the cause.
 class DamagedState : public std::runtime_error {
   using std::runtime_error::runtime_error;

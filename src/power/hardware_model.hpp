@@ -23,7 +23,7 @@ struct SleepBudget {
   /// fewer come day after day; a quarter of a day at most did best on the reference traces.
   static constexpr SleepBudget for_cycles(std::uint32_t cycles, Nanos tick) {
     // As long as CycleLog may remember a cycle, so that the simulator's count keeps the bound too.
-    const std::int64_t day = (kDay + kDay / 96) / (kUnit * tick) + 1;
+    const std::int64_t day = CycleLog::kSlots * kQuarterHour / (kUnit * tick) + 1;
     const auto with_limit = [&](int log) {
       return SleepBudget{(day + (1 << log) - 1) / std::max(cycles, 1U) + 1, log};
     };

@@ -85,7 +85,7 @@ TEST(Limits, LearnSpendsCyclesThatWouldGoUnused) {
 TEST(Limits, ASpentBudgetRestoresTheFullPrice) {
   CycleDiscount discount;
   for (int day = 0; day < 4; ++day) discount.update(day * kDay, 0, 27);
-  EXPECT_LT(discount.of(kDay), kDay / 16);
+  EXPECT_EQ(discount.of(kDay), kDay / 8);
   discount.update(3 * kDay, 27, 27);
   EXPECT_EQ(discount.of(kDay), kDay);
 }

@@ -16,6 +16,9 @@ inline constexpr Nanos kQuarterHour = kDay / 96;
 /// steps back forgets nothing.
 class CycleLog {
  public:
+  /// A cycle is remembered for this many quarters, counting the one in which it began.
+  static constexpr int kSlots = 97;
+
   /// Forgets what is over a day old.
   constexpr void advance(Nanos now) {
     const Nanos slot = now / kQuarterHour;
@@ -47,8 +50,6 @@ class CycleLog {
   }
 
  private:
-  static constexpr int kSlots = 97;
-
   Nanos newest_ = 0;
   std::uint32_t used_ = 0;
   std::array<std::uint32_t, kSlots> counts_{};
@@ -65,7 +66,8 @@ constexpr Nanos cycle_price(const Ladder& ladder, std::uint32_t used) {
 }
 
 /// A price that leaves cycles unused day after day buys nothing. This lowers it while under 70% of
-/// the budget is in use, by up to two halvings a day, and restores it when the budget runs out.
+/// the budget is in use, by up to two halvings a day and to an eighth at the least. It is restored
+/// when the budget runs out.
 class CycleDiscount {
  public:
   /// `used` is what was in use at the end of the last idle period.
@@ -78,7 +80,7 @@ class CycleDiscount {
     const Nanos spare = Nanos{7} * budget - Nanos{10} * used;
     const Nanos level =
         used < budget ? level_ + 3 * kHalving * passed * spare / (Nanos{10} * 96 * budget) : 0;
-    level_ = static_cast<std::uint16_t>(std::clamp<Nanos>(level, 0, 9 * kHalving));
+    level_ = static_cast<std::uint16_t>(std::clamp<Nanos>(level, 0, 4 * kHalving));
   }
 
   [[nodiscard]] constexpr Nanos of(Nanos price) const {
