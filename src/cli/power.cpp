@@ -4,11 +4,13 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "power/device.hpp"
 #include "power/summary.hpp"
+#include "support/error.hpp"
 
 namespace poise::cli {
 namespace {
@@ -52,6 +54,29 @@ void add_limit_options(CLI::App& command, power::SimulationSettings& settings) {
       .add_option("--cycles-per-day", settings.cycles_per_day,
                   "The most sleeps in any 24 hours, in place of the device's; inf for no limit")
       ->check(number_between(0, INFINITY));
+}
+
+void add_trace_options(CLI::App& command, power::TraceOptions& options) {
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    return command.add_option(name, value, help)->group("Where a trace does not say");
+  };
+  add("--format", options.format, "csv, msr, blkparse, fio or pcap");
+  add("--time-unit", options.time_unit, "ns, us, ms, s, min or h");
+  add("--date-order", options.date_order, "dmy or mdy");
+  add("--time-column", options.time_column, "The column of arrivals, by title or position");
+  add("--duration-column", options.duration_column, "The column of service times");
+  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
+  add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
+      ->check(number_between(0, 100));
+  add("--disk", options.disk, "The disk to keep, in a trace of several");
+}
+
+void refuse_timeline_over(const std::string& timeline, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, timeline, absent)) {
+      throw InputError("--timeline would replace {}", input);
+    }
+  }
 }
 
 void add_power(CLI::App& app) {

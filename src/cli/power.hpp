@@ -19,6 +19,9 @@ void add_limit_options(CLI::App& command, power::SimulationSettings& settings);
 /// --format, and the others that say how to read a trace.
 void add_trace_options(CLI::App& command, power::TraceOptions& options);
 
+/// Throws InputError if `timeline` is one of the files.
+void refuse_timeline_over(const std::string& timeline, const std::vector<std::string>& inputs);
+
 /// Unlike CLI::Range, it refuses NaN.
 CLI::Validator number_between(double least, double most);
 

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,7 +8,6 @@
 #include "cli/power.hpp"
 #include "power/hardware.hpp"
 #include "power/timeline.hpp"
-#include "support/error.hpp"
 
 namespace poise::cli {
 namespace {
@@ -39,11 +37,7 @@ power::HardwareTrial run_trial(const RegistersArguments& arguments,
                                const power::HardwareSetup& setup) {
   const power::TraceSource trace = power::trace_file(*arguments.trace, arguments.reading);
   if (arguments.timeline.empty()) return try_hardware(setup, arguments.settings.limits, trace);
-  for (const std::string& input : {trace.name, arguments.device}) {
-    if (std::error_code absent; std::filesystem::equivalent(input, arguments.timeline, absent)) {
-      throw InputError("--timeline would replace {}", input);
-    }
-  }
+  refuse_timeline_over(arguments.timeline, {trace.name, arguments.device});
   power::Timeline timeline(arguments.timeline);
   auto trial =
       try_hardware(setup, arguments.settings.limits, trace,
@@ -61,22 +55,6 @@ void run_registers(const RegistersArguments& arguments) {
 }
 
 }  // namespace
-
-void add_trace_options(CLI::App& command, power::TraceOptions& options) {
-  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
-    return command.add_option(name, value, help)->group("Where a trace does not say");
-  };
-  add("--format", options.format, "csv, msr, blkparse, fio or pcap");
-  add("--time-unit", options.time_unit, "ns, us, ms, s, min or h");
-  add("--date-order", options.date_order, "dmy or mdy");
-  add("--time-column", options.time_column, "The column of arrivals, by title or position");
-  add("--duration-column", options.duration_column, "The column of service times");
-  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
-  add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
-      ->check(number_between(0, 100))
-      ->capture_default_str();
-  add("--disk", options.disk, "The disk to keep, in an MSR or blkparse trace of several");
-}
 
 void add_power_registers(CLI::App& power) {
   auto arguments = std::make_shared<RegistersArguments>();

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -11,7 +10,6 @@
 #include "power/summary.hpp"
 #include "power/timeline.hpp"
 #include "report/power_page.hpp"
-#include "support/error.hpp"
 
 namespace poise::cli {
 namespace {
@@ -40,16 +38,6 @@ power::SimulationSettings settings_of(const SimulateArguments& arguments) {
   return settings;
 }
 
-void refuse_to_replace_inputs(const SimulateArguments& arguments) {
-  for (const auto* inputs : {&arguments.traces, &arguments.devices}) {
-    for (const std::string& input : *inputs) {
-      std::error_code missing;
-      if (!std::filesystem::equivalent(input, arguments.timeline, missing)) continue;
-      throw InputError("--timeline would replace {}", input);
-    }
-  }
-}
-
 power::DecisionSink both(const power::DecisionSink& first, const power::DecisionSink& second) {
   if (!first || !second) return first ? first : second;
   return [=](const power::Decision& decision) {
@@ -65,7 +53,8 @@ void run_simulate(const SimulateArguments& arguments) {
 
   std::optional<power::Timeline> timeline;
   if (!arguments.timeline.empty()) {
-    refuse_to_replace_inputs(arguments);
+    refuse_timeline_over(arguments.timeline, arguments.traces);
+    refuse_timeline_over(arguments.timeline, arguments.devices);
     timeline.emplace(arguments.timeline);
   }
   std::optional<report::PowerReport> report;
@@ -94,22 +83,6 @@ void run_simulate(const SimulateArguments& arguments) {
   if (report) arguments.report.write(report->page(runs, settings));
   fmt::print("{}", arguments.json ? power::summary_json(runs, settings)
                                   : power::summary_text(runs, devices.size(), settings));
-}
-
-void add_reading_options(CLI::App& command, power::TraceOptions& options) {
-  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
-    return command.add_option(name, value, help)->group("Where a trace does not say");
-  };
-  add("--format", options.format, "csv, msr, blkparse, fio or pcap");
-  add("--time-unit", options.time_unit, "ns, us, ms, s, min or h");
-  add("--date-order", options.date_order, "dmy or mdy");
-  add("--time-column", options.time_column, "The column of arrivals, by title or position");
-  add("--duration-column", options.duration_column, "The column of service times");
-  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
-  add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
-      ->check(number_between(0, 100))
-      ->capture_default_str();
-  add("--disk", options.disk, "The disk to keep, in a trace of several");
 }
 
 }  // namespace
@@ -145,7 +118,7 @@ void add_power_simulate(CLI::App& power) {
                       "A CSV file for each decision of sarsa and learn, or of each --policy");
   arguments->report.add_to(*command, "--report");
   command->add_flag("--json", arguments->json, "Print one JSON object");
-  add_reading_options(*command, arguments->reading);
+  add_trace_options(*command, arguments->reading);
   command->callback([arguments] { run_simulate(*arguments); });
 }
 

@@ -41,8 +41,7 @@ std::string fitted_model_text(const RigFile& rig, const RigSettings& fitted) {
   std::string text = fmt::format("format = {}\nenv = \"rig\"\n", kConfigFormat);
   for (const Setting& entry : settings_of(config)) {
     if (entry.key == "env" || !sets(kept, entry.key)) continue;
-    text +=
-        fmt::format("{:<40}  # {}\n", fmt::format("{} = {}", entry.key, entry.text()), entry.help);
+    text += entry.explained(entry.key);
   }
   return text;
 }

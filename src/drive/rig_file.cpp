@@ -145,8 +145,7 @@ std::string Calibration::text() const {
   Calibration copy = *this;
   std::string text = fmt::format("format = {}\n", kConfigFormat);
   for (const Setting& entry : calibration_settings(copy)) {
-    text +=
-        fmt::format("{:<32}  # {}\n", fmt::format("{} = {}", entry.key, entry.text()), entry.help);
+    text += entry.explained(entry.key);
   }
   return text;
 }

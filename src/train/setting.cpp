@@ -71,6 +71,10 @@ Setting whole_setting(std::string_view key, Whole& member, Limits limits, std::s
 
 }  // namespace
 
+std::string Setting::explained(std::string_view name) const {
+  return fmt::format("{:<32}  # {}\n", fmt::format("{} = {}", name, text()), help);
+}
+
 std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }

@@ -21,6 +21,9 @@ struct Setting {
   std::function<void(const Json&)> assign;
   /// The present value, in TOML.
   std::function<std::string()> text;
+
+  /// A line of TOML that sets `name` to it, with the help as a comment.
+  [[nodiscard]] std::string explained(std::string_view name) const;
 };
 
 /// Inclusive.

@@ -227,9 +227,9 @@ std::string config_text(Config config, ConfigText kind) {
       text += fmt::format("\n[{}]\n", section.substr(0, name_start - 1));
       open_section = section;
     }
-    const std::string line = fmt::format("{} = {}", entry.key.substr(name_start), entry.text());
-    text +=
-        kind == ConfigText::kWhole ? fmt::format("{:<32}  # {}\n", line, entry.help) : line + '\n';
+    const std::string_view name = entry.key.substr(name_start);
+    text += kind == ConfigText::kWhole ? entry.explained(name)
+                                       : fmt::format("{} = {}\n", name, entry.text());
   }
   return text;
 }
