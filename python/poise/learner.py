@@ -3,6 +3,7 @@
 import json
 import tempfile
 import threading
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -284,7 +285,10 @@ class Learner:
             job = _core.Export(policy, out, format, precision, prune, distil, fine_tune)
             job.name, job.flash_bytes, job.fallback, job.force = name, flash_bytes, fallback, force
             job.episodes, job.threads = _counted(episodes), self._threads
-            return job.run(self._supplied(env), settings_of(changes))
+            report = job.run(self._supplied(env), settings_of(changes))
+        if report["original_does_task"] is False:
+            warnings.warn("the exported policy does not do its task yet", stacklevel=2)
+        return report
 
     def _settings(self) -> _core.Settings:
         return _core.Settings.of_file(self._folder / "config.toml") if self._folder else self._given

@@ -87,7 +87,7 @@ class Exporter {
     if (!skilled && !request_.force) {
       throw InputError(
           "the {} {} has lost its skill: it {}, and its original {}; compress it "
-          "less, or use --force",
+          "less, or use --force (in Python, force=True)",
           name_of(subject.precision), shape_text(subject.config), score_text(after),
           score_text(before));
     }

@@ -88,7 +88,8 @@ def test_the_program_takes_a_run_on_a_python_environment(program):
     report = program.json("export", "run", "--precision", "int8", "--out", "c")
     assert (report["closed_loop"], report["mean_return"]) == (False, None)
     assert 0.95 < report["agreement"] <= 1
-    assert model.export("c", precision="int8", episodes=10, force=True)["closed_loop"]
+    with pytest.warns(UserWarning, match="does not do its task"):
+        assert model.export("c", precision="int8", episodes=10, force=True)["closed_loop"]
 
 
 def test_a_seed_repeats_and_learning_goes_on_after_saving():

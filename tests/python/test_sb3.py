@@ -21,6 +21,7 @@ def changed(member, content):
 
 
 @pytest.mark.parametrize("make", [str, gym.make])
+@pytest.mark.filterwarnings("ignore:the exported policy does not do its task")
 def test_an_import_and_its_export_take_the_same_actions(make, c_actions):
     recorded = np.load(STORED / "cartpole.npz")
     model = poise.from_sb3(STORED / "cartpole", make("CartPole-v1"))
