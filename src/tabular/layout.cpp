@@ -82,10 +82,16 @@ std::size_t filled_cells(const SampledRow& row) {
   return row.cells.size() - std::ranges::count(row.cells, "");
 }
 
+/// Of a cell in a row of units. Lengths and angles are units only there, not at the end of a title.
+std::string unit_in(const std::string& cell) {
+  constexpr auto kOfMotion = std::to_array<std::string_view>({"m", "cm", "mm", "rad", "deg"});
+  return std::ranges::count(kOfMotion, cell) > 0 ? cell : parse_column("x " + cell).unit;
+}
+
 bool is_row_of_units(const SampledRow& row) {
   return std::ranges::all_of(row.cells,
                              [](const std::string& cell) {
-                               return cell.empty() || !parse_column("x " + cell).unit.empty();
+                               return cell.empty() || cell == "-" || !unit_in(cell).empty();
                              }) &&
          std::ranges::none_of(row.cells, [](const std::string& cell) {
            return cell.size() > 12 || cell.find_first_of(" _") != cell.npos;
@@ -189,7 +195,7 @@ Layout layout_with(std::span<const std::string_view> lines, char separator) {
     layout.lines_before_data = (units ? units->line : header->line) + 1;
     for (std::size_t i = 0; i < header->cells.size(); ++i) {
       Column& column = layout.columns.emplace_back(parse_column(header->cells[i]));
-      if (units && column.unit.empty()) column.unit = parse_column("x " + units->cells[i]).unit;
+      if (units && column.unit.empty()) column.unit = unit_in(units->cells[i]);
     }
   } else if (data != rows.end()) {
     // A first row with a bad or missing cell is still data.

@@ -40,6 +40,17 @@ def test_knocks_in_a_log_spoil_neither_the_fit_nor_the_noise(poise, virtual):
     assert 0.0005 < report["angle_noise_rad"] < 0.0012
 
 
+def test_a_log_may_have_its_units_in_a_row_of_their_own(poise, virtual):
+    virtual()
+    log = log_a_drive(poise)
+    clean = poise.json("rig", "identify", log, RIG)
+    rows = log.read_text().partition("\n")[2]
+    log.write_text(f"time,angle,position,command\ns,rad,m,-\n{rows}")
+    assert poise.json("rig", "identify", log, RIG) == clean
+    log.write_text(f"time,angle,position,command\ns,deg,m,-\n{rows}")
+    assert "is in deg" in poise.refusal("rig", "identify", log, RIG)
+
+
 def test_a_weighed_mass_gives_the_force(poise, virtual):
     rig = virtual(force_n=3)
     report = poise.json("rig", "identify", log_a_drive(poise), RIG, "--total-mass=0.457")
