@@ -22,6 +22,7 @@ poise_library(train
     safetensors.cpp
     setting.cpp
     settings.cpp
+    shared_rounds.cpp
     supplied.cpp
     tensor.cpp
     trainer.cpp

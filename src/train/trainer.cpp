@@ -4,11 +4,14 @@
 
 #include "support/stopwatch.hpp"
 #include "train/external.hpp"
+#include "train/shared_rounds.hpp"
 
 namespace poise {
 
 Trainer::Trainer(Config config, int max_threads)
-    : config_(std::move(config)), agent_(make_agent(config_, max_threads)) {}
+    : config_(std::move(config)),
+      max_threads_(max_threads),
+      agent_(make_agent(config_, max_threads)) {}
 
 void Trainer::start_from(const PolicyFile& policy) {
   policy.load(policy_tensors());
@@ -106,7 +109,9 @@ void Trainer::validate_now(const std::atomic<bool>& stop, const TrainingHooks& h
     if (config_.external && stop) throw Stopped();
     agent_->act(inputs, count, actions);
   };
-  const auto play_round = [&](const EpisodeSet& set) { return agent_->play(config_, actor, set); };
+  const RoundPlayer play_round = sharing_rounds(
+      config_, [&](const EpisodeSet& set) { return agent_->play(config_, actor, set); },
+      policy_tensors(), validation_episodes_ + config_.train.validation_episodes, max_threads_);
   std::optional<Validation> result;
   play_or_salvage(hooks, [&] {
     result = validate(config_, play_round, best_policy_.empty() ? nullptr : &best_,

@@ -80,6 +80,7 @@ class Trainer {
   [[nodiscard]] StateLister policy_tensors() const;
 
   Config config_;
+  int max_threads_;
   std::unique_ptr<Agent> agent_;
   Curve curve_;
 

@@ -92,6 +92,14 @@ def test_threads_change_no_bit(poise, tmp_path):
     assert scores[0]["mean_return"] == scores[1]["mean_return"]
 
 
+def test_threads_that_share_a_validation_change_no_bit(poise, tmp_path):
+    brief = ["--set=episode.time_limit=1000", "--set=train.validation_episodes=330"]
+    for threads in (1, 3):
+        assert poise.json("train", "rig", *brief, "--threads", threads, "--out", threads)["solved"]
+    one, three = ((tmp_path / n / "checkpoint.safetensors").read_bytes() for n in "13")
+    assert one == three
+
+
 def test_unsolved_unvalidated_and_diverged_runs_say_so(poise):
     assert poise.run("train", "rig", *SHORT).stdout.startswith("Did not solve rig")
 
