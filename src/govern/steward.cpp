@@ -189,16 +189,19 @@ void Steward::sleep(int step) {
   if (!acts()) return reach(step);
   confirm_identity();
   const bool wears = ladder_.has_budget() && step >= ladder_.first_wearing && !used_cycle_;
-  const bool lasting = !context_.state_is_on_managed_disk;
+  const bool complete = !context_.state_is_on_managed_disk;
+  // A count that the last governor left there must not pass for complete, even if this wakes a
+  // disk.
+  const bool lasting = complete || !store_.has_warned();
   const Nanos delay = 2 * to_nanos(context_.settings.interval_s) + kSecond;
-  const auto work = [this, step, wears, lasting, delay] {
+  const auto work = [this, step, wears, complete, lasting, delay] {
     const std::string& target = model_.state_names[ladder_.steps[step].state];
     actuator_->check();
     was_there_ = actuator_->was_in(target);
     const bool new_cycle = wears && !was_there_;
     if (new_cycle) {
       // On record before it happens, so that no crash can lose it.
-      Budget ahead{cycles()};
+      Budget ahead{cycles(), complete};
       ahead.cycles.add(now_);
       store_.save_budget(ahead, instant(), lasting);
     }
@@ -208,7 +211,7 @@ void Steward::sleep(int step) {
       actuator_->sleep(target, delay);
     } catch (const NotStarted&) {
       job_result_ = false;
-      if (new_cycle) store_.save_budget({cycles()}, instant(), false);
+      if (new_cycle) store_.save_budget({cycles(), complete}, instant(), lasting);
       throw;
     }
   };

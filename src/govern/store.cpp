@@ -54,9 +54,11 @@ power::CycleLog Store::load_budget(const Instant& instant, std::uint32_t per_day
 
 std::optional<Learned> Store::load_learned() { return load(".learned", decode_learned); }
 
-void Store::save_budget(const Budget& budget, const Instant& instant, bool lasting) const {
+void Store::save_budget(const Budget& budget, const Instant& instant, bool lasting) {
   write_file(run_stem_ + ".budget", encode_budget({budget.cycles}, instant));
-  if (lasting) write_file(state_stem_ + ".budget", encode_budget(budget, instant));
+  if (!lasting) return;
+  write_file(state_stem_ + ".budget", encode_budget(budget, instant));
+  warned_ = !budget.complete;
 }
 
 void Store::save_learned(const Learned& learned, bool lasting) const {

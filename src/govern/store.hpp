@@ -23,8 +23,11 @@ class Store {
   std::optional<Learned> load_learned();
 
   /// Each writes the run folder, and the state folder as well if `lasting`.
-  void save_budget(const Budget& budget, const Instant& instant, bool lasting) const;
+  void save_budget(const Budget& budget, const Instant& instant, bool lasting);
   void save_learned(const Learned& learned, bool lasting) const;
+
+  /// Whether the state folder has been told that it will not hear of every cycle.
+  [[nodiscard]] bool has_warned() const { return warned_; }
 
   [[nodiscard]] std::filesystem::path undo_file() const { return run_stem_ + ".undo"; }
   /// For a device that has gone, and taken its settings with it.
@@ -38,6 +41,7 @@ class Store {
   System& system_;
   std::string run_stem_;
   std::string state_stem_;
+  bool warned_ = false;
 };
 
 /// Copies every device's files from the run folder to the state folder. Failures throw.

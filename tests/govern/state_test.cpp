@@ -193,6 +193,20 @@ TEST_F(SavedState, SoItDoesOnAnUnknownFileSystemAndForADiskThatHasGone) {
   EXPECT_EQ(status(1).cycles_used, 1);
 }
 
+TEST_F(SavedState, ACountLeftByACleanStopIsNotTrustedOnceMoreCyclesHaveBeenUsed) {
+  keep_state_on(machine.plug("sdb", "ata-OTHER").folder);
+  settings.devices.push_back({.name = "ata-OTHER", .timeout_s = 100});
+  start();
+  run(200);
+  governor.reset();
+  start();
+  EXPECT_EQ(cycles_left(), 2);
+  crash();
+  machine.reboot();
+  start();
+  EXPECT_EQ(cycles_left(), 0);
+}
+
 TEST_F(SavedState, ADiskThatIsFoundAsleepUsesNoCycle) {
   for (int restarts = 0; restarts < 4; ++restarts) {
     start();
