@@ -61,12 +61,15 @@ static inline void poise_power_start(volatile uint32_t* base, uint32_t tick, uin
   base[POISE_POWER_CONTROL / 4] = POISE_POWER_CONTROL_ENABLE | POISE_POWER_CONTROL_CLEAR;
 }
 
-/* Starts afresh, with the three values that `poise power registers` gives. */
-static inline void poise_power_start_with_budget(volatile uint32_t* base, uint32_t tick,
-                                                 uint32_t min_timeout, uint32_t budget) {
+/* Starts afresh, with the three values that `poise power registers` gives. Returns 0, and leaves
+ * the block disabled, if it was built without BUDGET and so would not limit the sleeps. */
+static inline int poise_power_start_with_budget(volatile uint32_t* base, uint32_t tick,
+                                                uint32_t min_timeout, uint32_t budget) {
   base[POISE_POWER_CONTROL / 4] = 0;
   base[POISE_POWER_BUDGET / 4] = budget;
+  if (base[POISE_POWER_BUDGET / 4] != budget) return 0;
   poise_power_start(base, tick, min_timeout);
+  return 1;
 }
 
 #endif

@@ -65,10 +65,11 @@ void add_trace_options(CLI::App& command, power::TraceOptions& options) {
   add("--date-order", options.date_order, "dmy or mdy");
   add("--time-column", options.time_column, "The column of arrivals, by title or position");
   add("--duration-column", options.duration_column, "The column of service times");
-  add("--signal-column", options.signal_column, "The column of a sampled busy or idle signal");
+  add("--signal-column", options.signal_column,
+      "The column of a sampled busy or idle signal, or none");
   add("--busy-above", options.busy_above_percent, "The busy percentage that counts as a request")
       ->check(number_between(0, 100));
-  add("--disk", options.disk, "The disk to keep, in a trace of several");
+  add("--disk", options.disk, "The disk to keep, in a trace of several; or all");
 }
 
 void refuse_timeline_over(const std::string& timeline, const std::vector<std::string>& inputs) {

@@ -52,7 +52,8 @@ SleepBudget budget_for(const HardwareSetup& setup) {
   const SleepBudget budget = SleepBudget::for_cycles(setup.cycles_per_day, to_nanos(setup.tick_s));
   if (!budget.fits()) {
     throw InputError(
-        "the {:.4g} s between sleeps, from the cycle budget, is over the {:.4g} s that fit for {}",
+        "the {:.4g} s between sleeps, from the cycle budget, is over the {:.4g} s that fit for {}; "
+        "give more cycles, or --cycles-per-day inf and a --min-timeout",
         static_cast<double>(budget.price()) * setup.tick_s, POISE_POWER_MOST_VALUE * setup.tick_s,
         setup.device.name);
   }

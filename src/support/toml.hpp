@@ -18,7 +18,7 @@ inline toml::table parse_toml(std::string_view text, std::string_view origin) {
   for (const char letter : text) {
     if (letter == ',' || letter == '\n') dots = 0;
     if (letter == '.' && ++dots > kMostDots) {
-      throw InputError("{} has a key of over {} parts", origin, kMostDots);
+      throw InputError("{} has over {} dots on a line with no comma", origin, kMostDots);
     }
   }
   try {

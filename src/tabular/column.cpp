@@ -94,8 +94,8 @@ Column parse_column(std::string_view title) {
     column.unit = known_unit(inside).value_or(lower_case(trimmed(inside)));
     title = title.substr(0, open);
   }
-  // sysstat and Windows put this unit first: "%util", "% Idle Time".
-  if (title.size() > 1 && consume(title, "%") && column.unit.empty()) column.unit = "%";
+  // sysstat and Windows put this unit first: "%util", "% Idle Time". Octave starts a header so.
+  const bool percent = title.size() > 1 && consume(title, "%");
   std::vector<std::string> words = words_of(title);
   if (column.unit.empty() && !words.empty()) {
     column.unit = known_unit(words.back()).value_or("");
@@ -105,6 +105,7 @@ Column parse_column(std::string_view title) {
         title.find('_') == title.npos)
       words.pop_back();
   }
+  if (percent && column.unit.empty()) column.unit = "%";
   column.name = lower_case(fmt::format("{}", fmt::join(words, " ")));
   return column;
 }

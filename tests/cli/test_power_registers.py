@@ -134,7 +134,7 @@ def test_the_header_is_c99_and_starts_the_block(tmp_path):
         #include "poise_power.h"
         int main(void) {
           uint32_t block[8] = {0};
-          poise_power_start_with_budget(block, 4, 0, 99);
+          if (!poise_power_start_with_budget(block, 4, 0, 99)) return 1;
           poise_power_start(block, 5859, 7);
           return !(block[1] == 7 && block[2] == 5859 && poise_power_read(block, 12) == 7 &&
                    block[7] == 99);

@@ -169,6 +169,19 @@ def test_a_table_of_several_disks_needs_one_chosen(poise, arguments, energy, tra
     assert "no requests for disk sdc" in poise.refusal(*arguments(trace, "--disk", "sdc"))
 
 
+def test_a_disks_partitions_can_be_merged_and_a_blank_cell_is_no_disk(energy):
+    assert energy("time_s,dev\n0,sda1\n2,sda2\n100,sda1\n", "--disk=all") == INSTANTS
+    assert energy("time_s,dev\n0,sda\n2,\n100,sda\n") == INSTANTS
+
+
+def test_rows_may_be_requests_beside_a_percentage(energy):
+    assert energy("time_s,CPU util (%)\n0,5\n2,0\n100,7\n", "--signal-column=none") == INSTANTS
+
+
+def test_a_header_may_be_one_of_octaves_comments(energy):
+    assert energy(f"% {PLAIN}") == WITH_DURATIONS
+
+
 def test_a_column_named_disk_may_hold_something_else(energy):
     assert energy("time_s,Disk (MB)\n0,1\n2,7\n100,3\n") == INSTANTS
     assert energy(TIMED["words"].replace("state", "disk")) == WITH_DURATIONS

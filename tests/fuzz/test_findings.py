@@ -71,4 +71,9 @@ def test_deep_nesting_is_damage(poise, tmp_path):
     assert "is damaged" in poise.refusal("train", "--resume", "run")
     assert "summary.json" in poise.refusal("report", "run", "--out=run.html")
     (tmp_path / "deep.toml").write_text("a." * 300_000 + "a = 1")
-    assert "over 1000 parts" in poise.refusal("train", "rig", "--config=deep.toml")
+    assert "over 1000 dots" in poise.refusal("train", "rig", "--config=deep.toml")
+
+
+def test_a_line_of_a_fio_log_may_have_no_words(poise, tmp_path):
+    (tmp_path / "log").write_text('fio version 3 iolog\n""\n')
+    assert "line 2: expected a file" in poise.refusal("power", "simulate", "log", "--device=nas")

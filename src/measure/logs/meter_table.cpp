@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "measure/logs/table_plan.hpp"
@@ -64,11 +65,19 @@ class MeterColumns {
                                           "apparent", "reactive"}))
         found.push_back({channel_for(column, kind), i, *scale});
     }
+    // "Active Power" beside a plain "Power" must go by another name.
+    const auto is_meter = [](const TablePlan::Source& one) { return one.channel.name == "meter"; };
+    for (TablePlan::Source& source : found) {
+      const Column& column = table_.columns()[source.column];
+      if (has_any_word(column, {"active", "real", "true"}) && is_meter(source) &&
+          std::ranges::count_if(found, is_meter) > 1) {
+        source.channel = {kind, column.name.substr(0, column.name.find(' ')), Role::kUnknown};
+      }
+    }
     // A meter also logs its data lines' voltages and its own averages.
-    const auto other = [](const TablePlan::Source& source) {
-      return source.channel.name != "meter";
-    };
-    if (kind != Kind::kPower && !std::ranges::all_of(found, other)) std::erase_if(found, other);
+    if (kind != Kind::kPower && std::ranges::any_of(found, is_meter)) {
+      std::erase_if(found, std::not_fn(is_meter));
+    }
     return found;
   }
 
@@ -132,13 +141,15 @@ class MeterColumns {
 /// Volts times amps are watts only on direct current, or with the power factor.
 void plan_product(const TableReader& table, TablePlan::Product product, TablePlan& plan) {
   constexpr double kLeastMainsVolts = 85;
-  product.factor_column =
-      table.find({"power factor", "powerfactor", "pf", "factor", "cos phi", "cosphi", "cos φ"});
   if (product.voltage) {
     const TablePlan::Source& source = plan.sources[*product.voltage];
     product.volts = largest_in_sample(table, source.column) * source.scale;
   }
-  if (const auto column = product.factor_column) {
+  auto column = table.find({"power factor", "powerfactor", "pf", "cos phi", "cosphi", "cos φ"});
+  if (!column && product.volts >= kLeastMainsVolts) column = table.find({"factor"});
+  // A meter on direct current leaves it blank.
+  if (column && largest_in_sample(table, *column) > 0) {
+    product.factor_column = column;
     if (table.unit(*column) == "%" || largest_in_sample(table, *column) > kMaxPowerFactor)
       product.factor_scale = 0.01;
   } else if (product.volts >= kLeastMainsVolts) {

@@ -28,7 +28,8 @@ bool begins_with_disk(std::string_view line) {
 std::optional<BlockEvent> parse_event(std::string_view line, tabular::CellSplitter& splitter) {
   splitter.split(line);
   const auto& words = splitter.cells();
-  if (words.size() < 7 || words[3].find('.') == std::string_view::npos) return std::nullopt;
+  if (words.size() < 7 || words[5].empty() || words[3].find('.') == std::string_view::npos)
+    return std::nullopt;
   const auto time = tabular::scaled_integer(words[3], 9);
   if (!time || *time < 0 || *time > kNever || !tabular::is_letter(words[5][0])) return std::nullopt;
   const bool placed = words.size() > 8 && words[8] == "+";

@@ -39,7 +39,7 @@ void read_fio(tabular::LineReader& lines, PeriodBuilder& out) {
     if (tabular::trimmed(line).empty()) continue;
     splitter.split(line);
     const auto& words = splitter.cells();
-    if (std::ranges::count(kFioFileActions, words.back()) > 0) continue;
+    if (!words.empty() && std::ranges::count(kFioFileActions, words.back()) > 0) continue;
     if (words.size() < (stamped ? 5U : 4U))
       lines.fail("expected a file, action, offset and length");
     // Counted from the end, since a file's name may hold spaces.

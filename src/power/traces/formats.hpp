@@ -33,7 +33,8 @@ void read_table(tabular::TableReader& table, const TraceOptions& options, Period
 /// For a trace that does not say which disk a request was for.
 inline void refuse_disk_choice(const TraceOptions& options, std::string_view file,
                                std::string_view kind) {
-  if (!options.disk.empty()) throw InputError("--disk cannot apply to {}, {}", file, kind);
+  if (!options.disk.empty() && options.disk != "all")
+    throw InputError("--disk cannot apply to {}, {}", file, kind);
 }
 
 /// Keeps one disk's requests. Several disks' together would make each look busier than it is.
@@ -42,11 +43,11 @@ class DiskChoice {
   explicit DiskChoice(const TraceOptions& options) : disk_(options.disk), chosen_(!disk_.empty()) {}
 
   bool keeps(std::string_view disk, const tabular::LineReader& lines) {
-    if (disk == disk_) return true;
+    if (disk == disk_ || disk.empty() || (chosen_ && disk_ == "all")) return true;
     if (chosen_) return false;
     if (!disk_.empty()) {
-      lines.fail("the trace has disks {} and {}; choose one with --disk", tabular::shown(disk_),
-                 tabular::shown(disk));
+      lines.fail("the trace has disks {} and {}; choose one with --disk, or give --disk all",
+                 tabular::shown(disk_), tabular::shown(disk));
     }
     disk_ = disk;
     return true;

@@ -118,6 +118,7 @@ std::optional<bool> says_busy(std::string_view cell) {
 }
 
 ColumnIndex signal_column_of(const TableReader& table, const TraceOptions& options) {
+  if (options.signal_column == "none") return std::nullopt;
   if (!options.signal_column.empty()) return table.choose(options.signal_column);
   if (const ColumnIndex named = only_column(table, "--signal-column", names_signal)) return named;
   for (std::size_t column = 0; column < table.columns().size(); ++column) {
@@ -126,8 +127,8 @@ ColumnIndex signal_column_of(const TableReader& table, const TraceOptions& optio
   if (is_pdh(table)) throw InputError("{} has no '% Idle Time' counter", table.lines().name());
   if (const ColumnIndex alike = only_column(table, "--signal-column", resembles_signal)) {
     throw InputError(
-        "{}: {} may be a sampled signal; name it with --signal-column, or remove it if each row is "
-        "a request",
+        "{}: {} may be a sampled signal; name it with --signal-column, or give --signal-column "
+        "none if each row is a request",
         table.lines().name(), table.label(*alike));
   }
   return std::nullopt;
@@ -246,8 +247,9 @@ void read_table(TableReader& table, const TraceOptions& options, PeriodBuilder& 
   if (table.columns().empty()) return;
   const std::size_t time = time_column_of(table, options);
   RowClock clock(table, time, options);
-  const ColumnIndex duration =
-      options.signal_column.empty() ? duration_column_of(table, options) : std::nullopt;
+  const ColumnIndex duration = options.signal_column.empty() || options.signal_column == "none"
+                                   ? duration_column_of(table, options)
+                                   : std::nullopt;
   const ColumnIndex signal = duration ? std::nullopt : signal_column_of(table, options);
   DiskRows rows(table, options, signal);
   if (signal) return read_samples(table, rows, clock, Signal(table, *signal, options), out);
