@@ -50,7 +50,7 @@ def settings_of(values: Mapping[str, Any], algo: str = "dqn") -> _core.Settings:
     """A value that is a mapping is a section, as in TOML. None leaves the default."""
     flat: dict[str, Any] = {}
     for name, value in values.items():
-        if name in _INSTEAD:
+        if name in _INSTEAD and value is not None:
             raise _core.InputError(f"there is no setting {name}: {_INSTEAD[name]}")
         if isinstance(value, Mapping):
             flat |= {f"{name}.{key}": item for key, item in value.items()}

@@ -148,8 +148,9 @@ void SweepPlan::settle_in(const std::filesystem::path& folder) const {
   const bool used = holds_work(folder);
   if (std::filesystem::exists(folder / kPlanName)) {
     if (read(folder).json() != json()) {
-      throw InputError("{} holds a sweep with other settings; name another folder",
-                       folder.string());
+      throw InputError(
+          "{} holds a sweep with other settings; name another folder, or go on with --resume",
+          folder.string());
     }
   } else if (used) {
     throw InputError("{} is not empty; name another folder", folder.string());

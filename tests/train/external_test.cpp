@@ -57,7 +57,6 @@ constexpr const char* kPole = R"(
   [train]
   validate_every = 200
   max_steps = 1000
-  validation_ratio = 1000
 )";
 
 TEST(External, ARigOnHardwareIsSolvedAndKeepsItsSettings) {
@@ -86,6 +85,7 @@ TEST(External, ValidationsAndCheckpointsWaitForTheEndOfAnEpisode) {
     const auto pole = std::make_shared<Outside<CartPole>>();
     Config config = outside_config(kPole, pole);
     config.train.checkpoint_s = checkpoint_s;
+    config.train.validation_episodes = 8;
     Trainer trainer(config, 1);
     int validations = 0;
     int checkpoints = 0;
@@ -101,6 +101,23 @@ TEST(External, ValidationsAndCheckpointsWaitForTheEndOfAnEpisode) {
     EXPECT_EQ(trainer.summary()["status"], "trained");
     if (first_policy.empty()) first_policy = trainer.policy_bytes();
     EXPECT_TRUE(trainer.policy_bytes() == first_policy);
+  }
+}
+
+TEST(External, LongValidationsAreSkippedToKeepWithinTheirShareButTheLastIsPlayed) {
+  Config config = outside_config(kPole, std::make_shared<Outside<CartPole>>());
+  config.train.max_steps = 4000;
+  Trainer trainer(config, 1);
+  std::vector<Validation> played;
+  trainer.run(false, {[&](const TrainingNews& news) {
+                played.insert(played.end(), news.validations.begin(), news.validations.end());
+              }});
+  ASSERT_THAT(played.size(), testing::AllOf(testing::Gt(2U), testing::Lt(20U)));
+  EXPECT_EQ(played.back().step, 4000);
+  std::int64_t earlier_steps = 0;
+  for (const Validation& validation : std::span(played).first(played.size() - 1)) {
+    EXPECT_LE(earlier_steps, 2 * validation.step);
+    earlier_steps += validation.score.steps;
   }
 }
 
