@@ -8,15 +8,19 @@ void add_up_strip(const PairedLayer& layer, int first, const std::int16_t* in, s
   // x86 adds a pair's products at once, and leaves `high` at 0.
   hn::Vec<Sums> low[kVectors];
   hn::Vec<Sums> high[kVectors];
+  // Unrolled, or GCC clears them in memory, which takes as long as the products.
+#pragma GCC unroll 8
   for (int v = 0; v < kVectors; ++v) low[v] = high[v] = hn::Zero(Sums());
-  const std::int16_t* weights = &layer.weights[2 * first];
-  for (int pair = 0; pair < layer.pairs; ++pair, weights += 2 * layer.outputs) {
+  const std::size_t stride = layer.outputs / kRowPadding;
+  for (int pair = 0; pair < layer.pairs; ++pair) {
+    const PairedLayer::Line* lines = layer.lines.data() + pair * stride + first / kRowPadding;
     std::int32_t both = 0;
     hwy::CopyBytes<sizeof both>(in + 2 * pair, &both);
     const auto inputs = hn::BitCast(Pairs(), hn::Set(Sums(), both));
     for (int v = 0; v < kVectors; ++v) {
+      const auto& line = lines[v * kLanes / kRowPadding].weights;
       low[v] = hn::ReorderWidenMulAccumulate(
-          Sums(), inputs, hn::LoadU(Pairs(), weights + 2 * kLanes * v), low[v], high[v]);
+          Sums(), inputs, hn::Load(Pairs(), &line[v * kLanes % kRowPadding * 2]), low[v], high[v]);
     }
   }
   for (int v = 0; v < kVectors; ++v) {
@@ -27,7 +31,7 @@ void add_up_strip(const PairedLayer& layer, int first, const std::int16_t* in, s
 }
 
 inline void add_up(const PairedLayer& layer, const std::int16_t* in, std::int32_t* sums) {
-  constexpr int kWide = 64 / kLanes > 8 ? 8 : 64 / kLanes;
+  constexpr int kWide = std::min(64 / kLanes, 8);
   int first = 0;
   for (; first + kWide * kLanes <= layer.outputs; first += kWide * kLanes) {
     add_up_strip<kWide>(layer, first, in, sums);

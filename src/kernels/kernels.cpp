@@ -7,10 +7,12 @@ namespace {
 
 void add_up(const PairedLayer& layer, const std::int16_t* in, std::int32_t* sums) {
   std::ranges::copy(layer.bias, sums);
-  const std::int16_t* weights = layer.weights.data();
-  for (int pair = 0, count = layer.outputs; pair < layer.pairs; ++pair, in += 2) {
-    for (int out = 0; out < count; ++out, weights += 2) {
-      sums[out] += weights[0] * in[0] + weights[1] * in[1];
+  const PairedLayer::Line* line = layer.lines.data();
+  for (int pair = 0; pair < layer.pairs; ++pair, in += 2) {
+    for (int first = 0; first < layer.outputs; first += kRowPadding, ++line) {
+      for (int out = 0; out < kRowPadding; ++out) {
+        sums[first + out] += line->weights[2 * out] * in[0] + line->weights[2 * out + 1] * in[1];
+      }
     }
   }
 }

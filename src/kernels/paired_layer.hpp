@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,10 +12,15 @@ namespace poise {
 /// An integer layer laid out for multiplying two inputs at once. Its inputs are padded to an even
 /// number and its outputs as rows of floats are, with weights and biases of 0.
 struct PairedLayer {
+  /// The two weights that one pair of inputs has for each of kRowPadding outputs: a cache line.
+  struct alignas(64) Line {
+    std::array<std::int16_t, std::size_t{2} * kRowPadding> weights;
+  };
+
   int pairs;
   int outputs;
-  /// For each pair of inputs and each output, their two weights.
-  std::vector<std::int16_t> weights;
+  /// Those of the first pair come first.
+  std::vector<Line> lines;
   std::vector<std::int32_t> bias;
 
   /// `rows` has a row of weights for each bias.
@@ -23,10 +29,11 @@ struct PairedLayer {
     const std::size_t inputs = rows.size() / biases.size();
     pairs = static_cast<int>(inputs + 1) / 2;
     bias.resize(outputs);
-    weights.resize(std::size_t{2} * pairs * outputs);
+    lines.resize(static_cast<std::size_t>(pairs) * outputs / kRowPadding);
     for (std::size_t out = 0; out < biases.size(); ++out) {
       for (std::size_t in = 0; in < inputs; ++in) {
-        weights[(in / 2 * outputs + out) * 2 + in % 2] = rows[out * inputs + in];
+        lines[(in / 2 * outputs + out) / kRowPadding].weights[out % kRowPadding * 2 + in % 2] =
+            rows[out * inputs + in];
       }
     }
   }
