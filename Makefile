@@ -92,8 +92,9 @@ TSAN_FLAGS ?= -O1 -g1
 tsan: test-tools
 	$(CONFIGURE) -B $(BUILD)-tsan -DPOISE_TESTS=ON -DPOISE_SANITIZE=thread \
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='$(TSAN_FLAGS)'
-	cmake --build $(BUILD)-tsan -j $(JOBS) --target poise measure_test
+	cmake --build $(BUILD)-tsan -j $(JOBS) --target poise measure_test power_test
 	$(CTEST) $(BUILD)-tsan/tests/measure
+	$(CTEST) $(BUILD)-tsan/tests/power -R Threads
 	POISE=$(BUILD)-tsan/poise $(VENV)/bin/pytest -q tests/cli tests/govern \
 	  -k 'threads or test_govern or test_measure_command or damaged_run'
 

@@ -55,6 +55,7 @@ def peak_megabytes(millions: int) -> float:
 
 
 def main() -> None:
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     rng = random.Random(1)
     times = accumulate(0.32 + rng.lognormvariate(-1, 1.5) for _ in range(REQUESTS))
     with tempfile.TemporaryDirectory() as folder:

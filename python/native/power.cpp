@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bridge.hpp"
+#include "kernels/team.hpp"
 #include "measure/meter.hpp"
 #include "measure/summary.hpp"
 #include "power/simulate.hpp"
@@ -159,7 +160,7 @@ void bind_power(nb::module_& module) {
   nb::class_<SimulationSettings>(module, "Simulation")
       .def("__init__",
            [](SimulationSettings* self, const std::vector<std::string>& policies) {
-             SimulationSettings settings;
+             SimulationSettings settings{.threads = available_cores()};
              for (const std::string& name : policies)
                settings.policies.push_back(power::find_policy(name));
              new (self) SimulationSettings(std::move(settings));

@@ -6,6 +6,7 @@
 
 #include "cli/page_files.hpp"
 #include "cli/power.hpp"
+#include "kernels/team.hpp"
 #include "power/simulate.hpp"
 #include "power/summary.hpp"
 #include "power/timeline.hpp"
@@ -28,6 +29,7 @@ struct SimulateArguments {
 
 power::SimulationSettings settings_of(const SimulateArguments& arguments) {
   power::SimulationSettings settings = arguments.settings;
+  settings.threads = available_cores();
   settings.baseline = power::find_policy(arguments.baseline);
   for (const std::string& name : arguments.policies) {
     settings.policies.push_back(power::find_policy(name));

@@ -28,7 +28,7 @@ poise_library(power
     traces/period_builder.cpp
     traces/table.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shipped_devices.cpp
-  LINKS poise_support poise_tabular)
+  LINKS poise_support poise_tabular Threads::Threads)
 target_include_directories(poise_power PRIVATE ${PROJECT_SOURCE_DIR}/rtl)
 # On its own, so that the compiler's inlining budget goes to the policies.
 set_source_files_properties(runner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

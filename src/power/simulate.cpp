@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "power/hindsight.hpp"
+#include "support/parallel.hpp"
 
 namespace poise::power {
 namespace {
@@ -26,10 +27,18 @@ std::vector<PolicyKind> policies_to_run(const SimulationSettings& settings) {
   return kinds;
 }
 
-void feed_all(const std::vector<Runners>& by_device, std::span<const BusyPeriod> periods) {
+void feed_all(const std::vector<Runners>& by_device, std::span<const BusyPeriod> periods,
+              int threads) {
+  constexpr std::size_t kWorthThreads = 2000;
+  std::vector<Runner*> all;
   for (const Runners& runners : by_device) {
-    for (const auto& runner : runners) runner->feed(periods);
+    for (const auto& runner : runners) all.push_back(runner.get());
   }
+  // The slowest policy, learn, is among the last, and should start first. Sinks keep their order.
+  if (threads > 1) std::ranges::reverse(all);
+  share_out(std::ssize(all), periods.size() < kWorthThreads ? 1 : threads, [&](WorkQueue& queue) {
+    while (const auto at = queue.next()) all[*at]->feed(periods);
+  });
 }
 
 /// What the first pass notes about the trace itself. A short trace is kept, which spares reading it
@@ -81,7 +90,9 @@ void add_best_timeouts(std::vector<Run>& runs, std::ptrdiff_t place, const Trace
           make_fixed_runner(run.device, run.ladder, plan, to_nanos(settings.poll_s)));
     }
   }
-  if (!first_pass.replay(trace, [&](auto periods) { feed_all(runners, periods); })) return;
+  if (!first_pass.replay(trace,
+                         [&](auto periods) { feed_all(runners, periods, settings.threads); }))
+    return;
 
   const auto cost = [&](const std::unique_ptr<Runner>& runner) {
     const Outcome outcome = runner->outcome();
@@ -130,21 +141,23 @@ std::vector<Run> simulate(const TraceSource& trace, std::span<const Device> devi
     runs.push_back({trace.name, device, limits, make_ladder(device.states, limits)});
   }
   std::vector<Runners> runners;
+  bool watched = false;
   for (const Run& run : runs) {
     runners.emplace_back();
     for (const PolicyKind kind : kinds) {
-      runners.back().push_back(
-          is_causal(kind) ? make_runner(kind, run.device, run.ladder, stated_timeout(settings),
-                                        watcher ? watcher(run, kind) : DecisionSink{},
-                                        to_nanos(settings.poll_s))
-                          : make_oracle(run.device));
+      const DecisionSink sink = watcher && is_causal(kind) ? watcher(run, kind) : DecisionSink{};
+      watched = watched || sink;
+      runners.back().push_back(is_causal(kind) ? make_runner(kind, run.device, run.ladder,
+                                                             stated_timeout(settings), sink,
+                                                             to_nanos(settings.poll_s))
+                                               : make_oracle(run.device));
     }
   }
 
   FirstPass first_pass(looks_back);
   trace.read([&](std::span<const BusyPeriod> periods) {
     first_pass.add(periods);
-    feed_all(runners, periods);
+    feed_all(runners, periods, watched ? 1 : settings.threads);
   });
   for (std::size_t at = 0; at < runs.size(); ++at) {
     runs[at].idle = first_pass.idle();

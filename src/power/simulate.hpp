@@ -25,6 +25,7 @@ struct SimulationSettings {
   std::optional<double> max_latency_s;
   double delay_price_w = 0;
   double poll_s = 0;  ///< Between the readings on which policies act; 0 if they see every request.
+  int threads = 1;    ///< No result depends on it.
 
   [[nodiscard]] Limits limits_for(const Device& device) const;
 };

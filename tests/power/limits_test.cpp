@@ -90,6 +90,16 @@ TEST(Limits, ASpentBudgetRestoresTheFullPrice) {
   EXPECT_EQ(discount.of(kDay), kDay);
 }
 
+TEST(Limits, ThreadsChangeNoResult) {
+  Random random = Random::from(2);
+  const Periods periods = random_periods(random, 2500);
+  const auto one = run(periods, load_device("fujitsu"));
+  const auto three = run(periods, load_device("fujitsu"), {.threads = 3});
+  for (const PolicyResult& result : one.results) {
+    EXPECT_EQ(energy(three, result.kind), result.outcome.energy_j);
+  }
+}
+
 TEST(Limits, APriceOnDelayBuysLessOfIt) {
   Random random = Random::from(1);
   const Periods periods = random_periods(random, 2000);
