@@ -34,7 +34,8 @@ class Exploration {
                    ? (settings.end - settings.start) / static_cast<float>(settings.steps)
                    : 0),
         log_hold_(math::log(static_cast<float>(settings.hold) + 1)),
-        constant_(settings.steps == 0 && settings.warmup_steps == 0 && settings.warmup_episodes == 0 && settings.decay == 1) {}
+        constant_(settings.steps == 0 && settings.warmup_steps == 0 &&
+                  settings.warmup_episodes == 0 && settings.decay == 1) {}
 
   constexpr void reset(Random random) {
     *this = Exploration(settings_, actions_);
