@@ -74,7 +74,7 @@ class Manager {
   [[nodiscard]] constexpr const Ladder& ladder() const { return ladder_; }
 
  private:
-  constexpr void price_cycles() {
+  constexpr void price_cycles() requires kWeighsStakes {
     const int first = ladder_.first_wearing;
     const Nanos priced =
         ladder_.steps[first].stake + policy.discount.of(cycle_price(ladder_, cycles.used()));
