@@ -44,7 +44,7 @@ class LogPass {
     if (options.idle_s > 0 && !options.idle_power_w) {
       const double end = idle_end_s();
       idle_window_ = {std::max(0.0, end - options.idle_s), end};
-      idle_.emplace(log.channels, total_, idle_window_);
+      idle_ = std::make_unique<Ledger>(log.channels, total_, idle_window_);
     }
     // Each of turbostat's rows covers the interval before it.
     if (options.interval_s &&
@@ -177,7 +177,7 @@ class LogPass {
   Total total_;
   Ledger ledger_;
   Window idle_window_;
-  std::optional<Ledger> idle_;
+  std::unique_ptr<Ledger> idle_;
   Timeline timeline_;
   double lead_s_ = 0;
   AtomicFile* telemetry_ = nullptr;
