@@ -53,6 +53,13 @@ TEST(RealSgIo, OpensOnlyTheRightBlockDeviceAndNeverForWriting) {
   EXPECT_EQ(disk.sleeps, 1);
 }
 
+TEST(RealCommands, ThatCannotStartAreToldFromThoseThatFail) {
+#ifdef POISE_EMULATED
+  GTEST_SKIP() << "QEMU's vfork shares no memory, so posix_spawn cannot hear of a failed exec";
+#endif
+  EXPECT_THROW(LinuxSystem("/").run({"/no/such/program"}, {}), NotStarted);
+}
+
 TEST(RealCommands, AreKilledWhenTheyHangAndReportedWhenTheyFail) {
   const auto failure = [](const Words& command, Nanos patience = kNever) -> std::string {
     try {
@@ -63,7 +70,6 @@ TEST(RealCommands, AreKilledWhenTheyHangAndReportedWhenTheyFail) {
     return "";
   };
   EXPECT_EQ(failure({"true"}), "");
-  EXPECT_THROW(LinuxSystem("/").run({"/no/such/program"}, {}), NotStarted);
   EXPECT_EQ(failure({"false"}), "false ended with status 1");
   EXPECT_EQ(failure({"sleep", "1000"}, kSecond / 100), "sleep was killed after 0.01 s");
 }
