@@ -113,7 +113,7 @@ def measure_load(seconds: float) -> None:
 
 
 def measure_year() -> None:
-    days = run_json([Path(POISE).parent / "tests/govern/governor_year"]).output
+    days = run_json([POISE.parent / "tests/govern/governor_year"]).output
     print_row(list(days[0]), header=True)
     for day in days:
         print_row(list(day.values()))

@@ -11,7 +11,6 @@ learn's whole energy is compared with that of each fixed rule under the same lim
 
 import argparse
 import json
-import os
 import random
 import subprocess
 import tempfile
@@ -19,9 +18,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from harness import POISE
 from power_workloads import SHORT, as_csv
 
-POISE = os.environ.get("POISE", "build/poise")
 POLICIES = (
     "always-on,greedy,timeout,adaptive-timeout,predictive,probabilistic,stochastic,tree,share,"
     "sarsa,sarsa-fixed,learn,learn-small,best-timeout"
@@ -30,7 +29,7 @@ Run = dict[str, Any]
 
 
 def simulate(*arguments: str) -> list[Run]:
-    command = [POISE, "power", "simulate", "--json", "--policy", POLICIES, *arguments]
+    command = [str(POISE), "power", "simulate", "--json", "--policy", POLICIES, *arguments]
     result = json.loads(subprocess.check_output(command))
     return [run["policies"] for run in result.get("runs", [result])]
 

@@ -15,7 +15,8 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-POISE = os.environ.get("POISE", "build/poise")
+from harness import POISE
+
 REQUESTS = 1_000_000
 CLASSICAL = [
     "timeout",
@@ -31,7 +32,7 @@ CLASSICAL = [
 
 def rate(trace: Path, device: str, policy: str) -> float:
     """Millions of requests a second: the best of three."""
-    command = [POISE, "power", "simulate", str(trace), "--device", device, "--policy", policy]
+    command = [str(POISE), "power", "simulate", str(trace), "--device", device, "--policy", policy]
     seconds = []
     for _ in range(3):
         start = time.perf_counter()
@@ -41,7 +42,16 @@ def rate(trace: Path, device: str, policy: str) -> float:
 
 
 def peak_megabytes(millions: int) -> float:
-    command = [POISE, "power", "simulate", "-", "--device", "wlan", "--policy", "timeout,learn"]
+    command = [
+        str(POISE),
+        "power",
+        "simulate",
+        "-",
+        "--device",
+        "wlan",
+        "--policy",
+        "timeout,learn",
+    ]
     # A request every 2 ms, with 1 s of rest after every 500.
     second = "".join(f"@{at:03}\n" for at in range(0, 1000, 2)).encode()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:

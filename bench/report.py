@@ -15,9 +15,9 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from harness import POISE
 from matplotlib.animation import PillowWriter
 
-POISE = Path(os.environ.get("POISE", "build/poise")).resolve()
 GIF_SECONDS = 10
 
 
